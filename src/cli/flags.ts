@@ -1,0 +1,69 @@
+import { Flags } from '@oclif/core';
+import { parseDuration } from '../model/duration.js';
+
+/** In milliseconds. */
+export const durationFlag = Flags.custom<number>({
+  helpValue: 'DURATION',
+  async parse(text) {
+    const ms = parseDuration(text);
+    if (ms === undefined) throw new Error(`Expected a duration with a unit, such as 500ms, 10s or 2m, not "${text}"`);
+    return ms;
+  },
+});
+
+export const jsonFlag = { json: Flags.boolean({ summary: 'Print one JSON object on stdout, and nothing else.' }) };
+
+export const urlFlags = {
+  url: Flags.string({
+    summary: 'Your own broker, as amqp:// or amqps://. Repeat it for each node of a cluster. Also RELCHECK_URL.',
+    helpValue: 'URL',
+    helpGroup: 'broker',
+    multiple: true,
+    multipleNonGreedy: true,
+  }),
+  'tls-ca': Flags.file({
+    summary: 'CA certificate (PEM) for amqps.',
+    helpValue: 'FILE',
+    helpGroup: 'broker',
+    exists: true,
+  }),
+  'tls-cert': Flags.file({
+    summary: 'Client certificate (PEM) for amqps.',
+    helpValue: 'FILE',
+    helpGroup: 'broker',
+    exists: true,
+    dependsOn: ['tls-key'],
+  }),
+  'tls-key': Flags.file({
+    summary: 'Key (PEM) of the client certificate.',
+    helpValue: 'FILE',
+    helpGroup: 'broker',
+    exists: true,
+    dependsOn: ['tls-cert'],
+  }),
+};
+
+export const brokerFlags = {
+  ...urlFlags,
+  rabbitmq: Flags.string({
+    summary: 'Version of the sandbox broker, such as 4.2 or 3.10.8.',
+    helpValue: 'VERSION',
+    helpGroup: 'broker',
+    async parse(text) {
+      if (!/^\d+(\.\d+){0,2}$/.test(text)) throw new Error(`Expected a version such as 4.2 or 3.10.8, not "${text}"`);
+      return text;
+    },
+  }),
+  'rabbitmq-home': Flags.directory({
+    summary: 'A RabbitMQ install to run the sandbox from, such as /usr/lib/rabbitmq.',
+    helpValue: 'DIR',
+    helpGroup: 'broker',
+  }),
+  nodes: Flags.integer({
+    summary: 'Nodes in the sandbox cluster.',
+    helpValue: 'N',
+    helpGroup: 'broker',
+    min: 1,
+    max: 7,
+  }),
+};

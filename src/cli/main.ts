@@ -1,0 +1,50 @@
+import { constants } from 'node:os';
+import { Errors, run, settings } from '@oclif/core';
+import { EXIT, messageOf, RelcheckError } from '../model/errors.js';
+import { printable, redact } from '../model/text.js';
+import { dismissWarden, isDismissed } from '../system/warden.js';
+
+/** Runs one command, and gives every kind of ending its own exit code. */
+export async function main(argv: string[], root: string): Promise<void> {
+  const json = argv.includes('--json');
+  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const)
+    process.on(name, () => leave(128 + constants.signals[name]));
+  // Node's own code for a crash is 1, which here means a proven fail.
+  process.on('uncaughtException', (error) => {
+    if ((error as NodeJS.ErrnoException).code !== 'EPIPE' && !isDismissed()) void leave(complain(error, json));
+  });
+  settings.enableAutoTranspile = false;
+  try {
+    await run(argv, root);
+  } catch (error) {
+    if (!isDismissed()) process.exitCode = complain(error, json);
+  }
+  await leave(Number(process.exitCode ?? 0));
+}
+
+async function leave(code: number): Promise<void> {
+  if (isDismissed()) return;
+  await dismissWarden();
+  for (const stream of [process.stdout, process.stderr]) await new Promise((resolve) => stream.write('', resolve));
+  process.exit(code);
+}
+
+function complain(error: unknown, json: boolean): number {
+  if (error instanceof Errors.ExitError) return error.oclif.exit ?? 0;
+  const { code, message, exitCode } = describe(error);
+  const safe = redact(message);
+  if (json) process.stdout.write(`${JSON.stringify({ error: { code, message: safe } })}\n`);
+  process.stderr.write(`Error: ${safe.split('\n').map(printable).join('\n')}\n`);
+  return exitCode;
+}
+
+function describe(error: unknown): { code: string; message: string; exitCode: number } {
+  if (error instanceof RelcheckError) return error;
+  if (error instanceof Errors.CLIError) {
+    // oxlint-disable-next-line no-control-regex -- oclif colours parts of its messages
+    return { code: 'bad-usage', message: error.message.replace(/\x1b\[\d+m/g, ''), exitCode: EXIT.usage };
+  }
+  const fromSystem = error instanceof Error && ('syscall' in error || error.name === 'SqliteError');
+  const message = fromSystem || !(error instanceof Error) ? messageOf(error) : (error.stack ?? error.message);
+  return { code: fromSystem ? 'system' : 'internal', message, exitCode: EXIT.cannotRun };
+}

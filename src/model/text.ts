@@ -1,0 +1,26 @@
+/** Makes text that came from outside safe for one line of a terminal: control and bidi characters become escapes. */
+export function printable(text: string): string {
+  return text.replace(/[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}\p{Cs}\ufffe\uffff]/gu, (character) => {
+    const code = character.charCodeAt(0);
+    return code < 0x100 ? `\\x${code.toString(16).padStart(2, '0')}` : `\\u${code.toString(16)}`;
+  });
+}
+
+/** Hides the password of every URL in the text. */
+export function redact(text: string): string {
+  return text
+    .replace(/(:\/\/[^\s:/@]*):\S*@/g, '$1:***@')
+    .replace(/([?&](?:password|pass|pwd|sslpassword)=)[^\s&]+/gi, '$1***');
+}
+
+export function formatCount(count: number): string {
+  return String(Math.round(count)).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
+export function plural(count: number, noun: string): string {
+  return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function shellQuote(word: string): string {
+  return /^[\w./:=@%+,-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}

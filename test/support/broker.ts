@@ -1,0 +1,28 @@
+import { afterAll, beforeAll } from 'vitest';
+import type { Endpoint } from '../../src/amqp/endpoint.js';
+import type { Broker } from '../../src/broker/broker.js';
+import { openBroker } from '../../src/broker/open.js';
+import type { BrokerOptions } from '../../src/broker/options.js';
+import { Cleanup } from '../../src/system/cleanup.js';
+
+export function urlOf({ host, port, username, password, vhost }: Endpoint) {
+  return `amqp://${username}:${encodeURIComponent(password)}@${host}:${port}/${encodeURIComponent(vhost)}`;
+}
+
+/** One real broker for the tests of a file or a describe block. */
+export function useBroker(options: BrokerOptions = {}) {
+  const cleanup = new Cleanup();
+  const shared = {
+    broker: undefined as unknown as Broker,
+    /** A fresh vhost, and the URL that leads to it. */
+    async vhost() {
+      const workspace = await shared.broker.openWorkspace(cleanup);
+      return { workspace, endpoint: workspace.endpoints[0]!, url: urlOf(workspace.endpoints[0]!) };
+    },
+  };
+  beforeAll(async () => {
+    shared.broker = await openBroker(cleanup, { rabbitmq: '4.2', ...options });
+  });
+  afterAll(() => cleanup.close());
+  return shared;
+}
