@@ -1,0 +1,22 @@
+import Table from 'cli-table3';
+import { dismissWarden } from '../src/system/warden.js';
+import type { Suite } from './suite.js';
+
+const SUITES: Record<string, () => Promise<Suite>> = {};
+
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SUITES);
+const unknown = names.find((name) => !Object.hasOwn(SUITES, name));
+if (unknown !== undefined) {
+  console.error(`There is no suite "${unknown}". Choose from: ${Object.keys(SUITES).join(', ')}.`);
+  process.exit(2);
+}
+for (const name of names) {
+  const rows = await (await SUITES[name]!()).measure();
+  const table = new Table({ head: ['', name, 'measured', 'target'], style: { head: [], border: [], compact: true } });
+  for (const { what, measured, target, met } of rows) {
+    table.push([met === undefined ? '' : met ? '✓' : '✗', what, measured, target]);
+    if (met === false) process.exitCode = 1;
+  }
+  console.log(table.toString());
+}
+await dismissWarden();
