@@ -1,4 +1,5 @@
 import { constants } from 'node:os';
+import { stripVTControlCharacters } from 'node:util';
 import { Errors, run, settings } from '@oclif/core';
 import { EXIT, messageOf, RelcheckError } from '../model/errors.js';
 import { printable, redact } from '../model/text.js';
@@ -41,8 +42,7 @@ function complain(error: unknown, json: boolean): number {
 function describe(error: unknown): { code: string; message: string; exitCode: number } {
   if (error instanceof RelcheckError) return error;
   if (error instanceof Errors.CLIError) {
-    // oxlint-disable-next-line no-control-regex -- oclif colours parts of its messages
-    return { code: 'bad-usage', message: error.message.replace(/\x1b\[\d+m/g, ''), exitCode: EXIT.usage };
+    return { code: 'bad-usage', message: stripVTControlCharacters(error.message), exitCode: EXIT.usage };
   }
   const fromSystem = error instanceof Error && ('syscall' in error || error.name === 'SqliteError');
   const message = fromSystem || !(error instanceof Error) ? messageOf(error) : (error.stack ?? error.message);

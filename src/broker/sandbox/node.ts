@@ -1,4 +1,5 @@
 import type { Duplex } from 'node:stream';
+import { stripVTControlCharacters } from 'node:util';
 import type { RabbitInstall } from '../../install/rabbitmq.js';
 import { CannotRunError } from '../../model/errors.js';
 import type { Cleanup } from '../../system/cleanup.js';
@@ -94,10 +95,7 @@ export class SandboxNode {
 }
 
 function bootReason(output: string[]): string[] {
-  // oxlint-disable-next-line no-control-regex -- the broker colours its log
-  const lines = output.map((line) =>
-    line.replace(/\x1b\[[\d;]*m/g, '').replace(/^\d{4}-\S+ \S+ \[\w+\] <[\d.]+> ?/, ''),
-  );
+  const lines = output.map((line) => stripVTControlCharacters(line).replace(/^\d{4}-\S+ \S+ \[\w+\] <[\d.]+> ?/, ''));
   const distinct = [...new Set(lines)].filter((line) => /\w/.test(line));
   return distinct.some((line) => line.includes('BOOT FAILED')) ? distinct.slice(0, 16) : distinct.slice(-12);
 }
