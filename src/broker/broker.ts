@@ -24,6 +24,7 @@ export interface Broker {
 }
 
 export interface SandboxControls {
+  readonly isPartitioned: boolean;
   setAlarm(resource: 'memory' | 'disk', raised: boolean): Promise<void>;
   /** Cuts every link between `minority` and the other nodes, and sends new clients to one side. */
   partition(minority: number[], links: 'reset' | 'silent', clients: 'majority' | 'minority'): void;

@@ -39,10 +39,15 @@ export function visitEvents(blocks: Iterable<Int32Array>, visit: EventVisitor): 
 }
 
 /** The clients that relcheck itself runs through the proxy. No process can have such a name. */
-export const OWN_CLIENT = { feed: '(feed)', sink: '(sink)', audit: '(audit)' } as const;
+export const OWN_CLIENT = { feed: '(feed)', sink: '(sink)', audit: '(audit)', redrive: '(redrive)' } as const;
 
 export function isOwnClient(process: string): boolean {
   return process.startsWith('(');
+}
+
+/** It only moves or counts what the app left behind, so what it does says nothing about the app. */
+export function isBystander(process: string): boolean {
+  return process === OWN_CLIENT.audit || process === OWN_CLIENT.redrive;
 }
 
 export interface Origin {

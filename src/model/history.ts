@@ -1,4 +1,4 @@
-import type { Lane, Note, Step } from './events.js';
+import type { Lane, Note } from './events.js';
 import type { IdTable } from './id-table.js';
 import type { Limits, MessageClass, Shard } from './result.js';
 import type { BrokerInfo, Topology } from './topology.js';
@@ -9,8 +9,6 @@ export interface PlannedFault {
   when: string;
   /** The run can pass without it, provided that some other fault hit. */
   optional: boolean;
-  /** The app must make one of these steps for the fault to have anything to act on. */
-  needsStep?: Step[];
   /** Messages that it hits may end parked. */
   poisons?: boolean;
   /** What a pass does not prove. */

@@ -15,6 +15,7 @@ export function grown<T extends Uint8Array | Uint32Array | Float32Array>(array: 
 export class IdTable {
   size = 0;
   private bytes: Buffer = Buffer.allocUnsafe(1 << 16);
+  private scratch: Buffer = Buffer.allocUnsafe(1 << 10);
   private offsets: Uint32Array = new Uint32Array(1 << 10);
   /** Pairs of hash and number + 1, by open addressing. */
   private slots: Int32Array = new Int32Array(1 << 12);
@@ -37,8 +38,8 @@ export class IdTable {
   }
 
   addText(id: string): number {
-    const bytes = Buffer.from(id);
-    return this.add(bytes, 0, bytes.length);
+    if (id.length * 3 > this.scratch.length) this.scratch = Buffer.allocUnsafe(id.length * 3);
+    return this.add(this.scratch, 0, this.scratch.write(id));
   }
 
   text(id: number): string {

@@ -1,4 +1,4 @@
-import { type Lane, OWN_CLIENT } from './events.js';
+import { isBystander, type Lane } from './events.js';
 import {
   deadLetterExchange,
   deadLetterTargets,
@@ -23,7 +23,7 @@ export function queueRoles(topology: Topology, lanes: Lane[], namedDead?: string
   const publishedTo = new Set<string>();
   const expiring = new Set<string>();
   for (const lane of lanes) {
-    if (lane.process === OWN_CLIENT.audit) continue;
+    if (isBystander(lane.process)) continue;
     if (lane.role === 'consume') consumers.get(lane.queue)?.add(lane.process);
     else {
       for (const name of reachableQueues(withoutAlternates, lane.exchange, lane.routingKey)) {

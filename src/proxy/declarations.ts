@@ -15,10 +15,8 @@ export class Declarations {
   private readonly exchanges = new Map<string, ExchangeInfo>();
   private readonly bindings = new Map<string, Binding>();
 
-  /** Grows when something is declared for the first time. */
-  get size(): number {
-    return this.queues.size + this.exchanges.size + this.bindings.size;
-  }
+  /** How many queues that are meant to outlive their client have been seen. */
+  lastingQueues = 0;
 
   get topology(): Topology {
     return {
@@ -49,6 +47,7 @@ export class Declarations {
       if (flags & 1) return this.mention(name);
       const settings = mergeSettings({}, plainValues(fields.table()));
       const type = String(settings['queue-type'] ?? 'unknown');
+      if (!this.queues.has(name) && !(flags & 12)) this.lastingQueues++;
       this.queues.set(name, { name, type, durable: (flags & 2) !== 0, temporary: (flags & 12) !== 0, settings });
     } else if (command.method === METHOD.exchangeDeclare) {
       const type = fields.shortString();

@@ -8,6 +8,11 @@ export interface Exit {
   signal: NodeJS.Signals | null;
 }
 
+export interface GroupOptions extends SpawnOptions {
+  /** The caller reads stdout, and none of it is shown in an error. */
+  stdoutIsData?: boolean;
+}
+
 const TAIL_BYTES = 16_384;
 
 export function describeExit(exit: Exit): string {
@@ -26,7 +31,7 @@ export class Group {
   private group: number | undefined;
   private tail: Buffer = Buffer.alloc(0);
 
-  constructor(cleanup: Cleanup, file: string, args: string[], options: SpawnOptions = {}) {
+  constructor(cleanup: Cleanup, file: string, args: string[], options: GroupOptions = {}) {
     const trace = { kind: 'processes', mark: this.mark } as const;
     this.owned = cleanup.own(trace);
     this.child = spawn(file, args, {
@@ -37,7 +42,8 @@ export class Group {
     });
     this.group = this.child.pid;
     this.owned.update({ ...trace, group: this.group });
-    this.onOutput((chunk) => this.keep(chunk));
+    if (options.stdoutIsData) this.child.stderr!.on('data', (chunk: Buffer) => this.keep(chunk));
+    else this.onOutput((chunk) => this.keep(chunk));
     this.closed = new Promise((resolve) => this.child.once('close', () => resolve()));
     this.exited = new Promise((resolve) => {
       this.child.once('error', (error) => {

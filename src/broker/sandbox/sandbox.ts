@@ -88,6 +88,10 @@ export class Sandbox implements Broker, SandboxControls {
     return up.length > 0 ? up : onSide.filter((node) => this.nodes[node]!.state === 'paused');
   }
 
+  get isPartitioned(): boolean {
+    return this.split !== undefined;
+  }
+
   can(): boolean {
     return true;
   }

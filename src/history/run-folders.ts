@@ -1,0 +1,82 @@
+import {
+  accessSync,
+  constants,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { join } from 'node:path';
+import { CannotRunError, messageOf } from '../model/errors.js';
+import { signal } from '../system/processes.js';
+import { uniqueName } from '../system/scratch.js';
+import { HISTORY_FILE } from './format.js';
+
+export const DEFAULT_OUT = '.relcheck';
+export const RUNS_KEPT = 100;
+
+/** Holds the pid that made the folder. Only a folder with this file is ever deleted. */
+const MARKER = '.relcheck-run';
+const RUN_NAME = /^\d{8}-\d{9}-.*-[0-9a-f]{4}$/;
+/** All that relcheck and the app write in a run's folder. */
+export const RUN_PARTS = { history: HISTORY_FILE, logs: 'logs', app: 'app' } as const;
+
+export function prepareOut(out: string): void {
+  try {
+    mkdirSync(out, { recursive: true, mode: 0o700 });
+    // Only where it would hide nothing of the user's.
+    if (readdirSync(out).length === 0) writeFileSync(join(out, '.gitignore'), '*\n');
+    accessSync(out, constants.W_OK);
+  } catch (error) {
+    throw new CannotRunError(
+      'bad-out',
+      `Cannot keep runs in ${out}: ${messageOf(error)}. Choose another folder with --out.`,
+    );
+  }
+}
+
+/** Names sort by time. */
+export function makeRunFolder(out: string, scenario: string): string {
+  const time = new Date()
+    .toISOString()
+    .replace(/\D/g, '')
+    .replace(/^\d{8}/, '$&-');
+  const folder = join(out, `${time}-${scenario.replace(/[^\w-]+/g, '_').slice(0, 60)}-${uniqueName().slice(0, 4)}`);
+  mkdirSync(folder, { mode: 0o700 });
+  writeFileSync(join(folder, MARKER), String(process.pid));
+  writeFileSync(join(folder, '.gitignore'), '*\n');
+  mkdirSync(join(folder, RUN_PARTS.app));
+  return folder;
+}
+
+/** Oldest first: the folder itself if it is a run, else the runs in and under it. */
+export function findRuns(folder: string, depth = 3): string[] {
+  if (existsSync(join(folder, HISTORY_FILE))) return [folder];
+  if (depth === 0 || !statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
+  return readdirSync(folder)
+    .toSorted()
+    .flatMap((name) => findRuns(join(folder, name), depth - 1));
+}
+
+/** Deletes all but the newest runs, sparing those of a relcheck that is still running. */
+export function pruneRuns(out: string, keep = RUNS_KEPT): void {
+  const runs = readdirSync(out).filter((name) => RUN_NAME.test(name) && existsSync(join(out, name, MARKER)));
+  for (const name of runs.toSorted().slice(0, Math.max(0, runs.length - keep))) {
+    try {
+      if (!signal(Number(readFileSync(join(out, name, MARKER), 'utf8')) || process.pid, 0)) deleteRun(join(out, name));
+    } catch {
+      // Another relcheck is deleting it too, or the app left something that we may not delete.
+    }
+  }
+}
+
+/** A file that someone else put in the folder stays, and the folder with it. */
+export function deleteRun(folder: string): void {
+  for (const part of [...Object.values(RUN_PARTS), '.gitignore', MARKER])
+    rmSync(join(folder, part), { recursive: true, force: true });
+  if (readdirSync(folder).length === 0) rmdirSync(folder);
+}
