@@ -2,7 +2,9 @@ import Table from 'cli-table3';
 import { dismissWarden } from '../src/system/warden.js';
 import type { Suite } from './suite.js';
 
-const SUITES: Record<string, () => Promise<Suite>> = {};
+const SUITES: Record<string, () => Promise<Suite>> = {
+  redrive: () => import('./redrive.js'),
+};
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SUITES);
 const unknown = names.find((name) => !Object.hasOwn(SUITES, name));
