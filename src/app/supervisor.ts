@@ -41,8 +41,8 @@ export class Supervisor {
     return this.replicas.reduce((sum, { starts }) => sum + starts, 0);
   }
 
-  /** What `setup` leaves running stays until `teardown` has run. Gives the way to run that. */
-  async setUp(setup: string | undefined, teardown: string | undefined): Promise<() => Promise<void>> {
+  /** What `setup` leaves running stays until `teardown` has run. */
+  async setUp(setup: string | undefined, teardown: string | undefined): Promise<void> {
     const { cleanup, cwd, proxy } = this.options;
     let group: Group | undefined;
     if (setup !== undefined) {
@@ -51,10 +51,8 @@ export class Supervisor {
       group = new Group(cleanup, '/bin/sh', ['-c', forShell(setup, env)], { cwd, env });
       group.onOutput((chunk) => log.write(chunk));
     }
-    const owned =
-      teardown === undefined ? undefined : cleanup.own({ kind: 'command', ...this.command('teardown', teardown) });
+    if (teardown !== undefined) cleanup.own({ kind: 'command', ...this.command('teardown', teardown) });
     if (group) await succeeded(group, 'setup');
-    return async () => owned?.erase();
   }
 
   /** Takes something away with `stop`, and gives the way to bring it back, which is done however the run ends. */

@@ -70,10 +70,10 @@ export class HistoryWriter implements Recorder {
     this.insert('notes', JSON.stringify({ atMs: this.nowMs, ...happening }));
   }
 
-  seal(listings: Listing[], ending: Omit<Ending, 'atMs'>): void {
+  seal(listings: Listing[], ending: Ending): void {
     this.writeBlock();
     for (const { ids, ...listing } of listings) this.insert('listings', JSON.stringify(listing), toBlob(ids));
-    this.fact('ending', { ...ending, atMs: this.nowMs });
+    this.fact('ending', ending);
     this.fact('seal', this.rows);
     this.close();
   }

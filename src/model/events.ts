@@ -96,6 +96,8 @@ export type Happening =
   | { type: 'heal'; strike: number }
   /** The fault found nothing in this app to act on. */
   | { type: 'moot'; fault: number; text: string }
+  /** A process sent something that is not AMQP 0-9-1. */
+  | { type: 'complaint'; text: string }
   /** The run's evidence cannot be trusted. */
   | { type: 'problem'; text: string };
 
@@ -106,4 +108,9 @@ export interface Recorder {
   lane(lane: Lane): number;
   event(kind: EventKind, id: number, source: number): void;
   note(happening: Happening): void;
+}
+
+/** A redelivery is no new state. */
+export function stateOf(kind: EventKind): EventKind {
+  return kind === EVENT.redeliver ? EVENT.deliver : kind;
 }

@@ -38,6 +38,7 @@ export interface Plan {
 export interface Ending {
   reason: 'settled' | 'no-progress' | 'timeout' | 'load-failing' | 'skipped';
   detail: string;
+  /** When relcheck began to stop the app. */
   atMs: number;
   topology: Topology;
   /** A selector that would have matched the accepted ledger, where the app file's did not. */
@@ -56,8 +57,8 @@ export interface Listing {
   error?: string;
   /** Ids that a ledger held before the run. They are left out of `ids`. */
   earlier?: number;
-  /** Ids that an `applied` ledger held before the run, and that crossed the wire in it. */
-  reused?: number;
+  /** Ids that an `applied` ledger held before the run and did not gain in it, although they crossed the wire. */
+  reused?: number[];
   /** The queue that these dead letters came from. */
   diedIn?: string;
   /** Messages with no id where the selector points. */

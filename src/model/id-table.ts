@@ -20,7 +20,7 @@ export class IdTable {
   /** Pairs of hash and number + 1, by open addressing. */
   private slots: Int32Array = new Int32Array(1 << 12);
 
-  add(source: Uint8Array, start: number, end: number): number {
+  add(source: Uint8Array, start: number, end: number, ifNew: 'add' | 'leave' = 'add'): number {
     let hash = 0x811c9dc5;
     for (let at = start; at < end; at++) hash = Math.imul(hash ^ source[at]!, 0x01000193);
     hash ^= hash >>> 15;
@@ -30,6 +30,7 @@ export class IdTable {
     for (; slots[slot + 1] !== 0; slot = (slot + 2) & mask) {
       if (slots[slot] === hash && this.equals(slots[slot + 1]! - 1, source, start, end)) return slots[slot + 1]! - 1;
     }
+    if (ifNew === 'leave') return NO_ID;
     this.append(source, start, end);
     slots[slot] = hash;
     slots[slot + 1] = this.size;
@@ -40,6 +41,11 @@ export class IdTable {
   addText(id: string): number {
     if (id.length * 3 > this.scratch.length) this.scratch = Buffer.allocUnsafe(id.length * 3);
     return this.add(this.scratch, 0, this.scratch.write(id));
+  }
+
+  /** NO_ID if the table does not have it. */
+  find(id: string): number {
+    return this.add(Buffer.from(id), 0, Buffer.byteLength(id), 'leave');
   }
 
   text(id: number): string {
@@ -97,6 +103,12 @@ export class IdTable {
 export class IdSet {
   size = 0;
   private members: Uint8Array = new Uint8Array(256);
+
+  static of(ids: Iterable<number>): IdSet {
+    const set = new IdSet();
+    for (const id of ids) set.add(id);
+    return set;
+  }
 
   /** True if the id is new to the set. */
   add(id: number): boolean {

@@ -61,8 +61,6 @@ export interface StoryStep {
   /** Where a frame went. */
   to?: string;
   text: string;
-  /** It happened this many times in a row. */
-  times?: number;
 }
 
 export interface Story {
@@ -124,4 +122,13 @@ export function reportOf(runs: RunResult[], doubts: string[] = []): Report {
 
 export function exitCodeOf({ verdict }: { verdict: Verdict }): number {
   return EXIT[verdict];
+}
+
+export interface DrillInfo {
+  name: string;
+  description: string;
+  faults: string[];
+  /** It needs several nodes. */
+  cluster: boolean;
+  file: string;
 }

@@ -9,6 +9,7 @@ export class Client {
   connections = 0;
   channelsOpened = 0;
   consumed = false;
+  published = false;
   lastSetUpAt = 0;
   /** What it spoke, if that was not AMQP 0-9-1. */
   complaint: string | undefined;

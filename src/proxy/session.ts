@@ -55,6 +55,7 @@ export class Session {
     const { publishing, consuming } = channel;
     switch (command.method) {
       case METHOD.publish:
+        this.client.published = true;
         return publishing.publish(command);
       case METHOD.ack:
       case METHOD.nack:

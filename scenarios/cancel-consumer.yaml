@@ -1,0 +1,3 @@
+description: The broker cancels the consumer
+faults:
+  - { fault: cancel-consumer, process: each, at: { deliver: 10% } }

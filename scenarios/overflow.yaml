@@ -1,0 +1,4 @@
+description: The work queue reaches its length limit
+faults:
+  - { fault: overflow, at: { publish: 10% } }
+allow: [parked]

@@ -1,0 +1,99 @@
+import { EVENT, isOwnClient, type Note } from '../../model/events.js';
+import { plural } from '../../model/text.js';
+import { CODE } from '../classify.js';
+import { channelsOf, type Detector, groupBy, usesOf } from './suspicion.js';
+
+/** More than RabbitMQ's default delivery limit allows. */
+const LOOP_DELIVERIES = 25;
+
+export const autoAck: Detector = (facts) =>
+  usesOf(facts, 'consume', (lane) => lane.autoAck).map(({ process, ids, evidence }) => ({
+    code: 'auto-ack',
+    process,
+    message: `${process} took ${evidence} with auto-ack, so the broker forgot each one as it sent it.`,
+    fix: 'Ack by hand, after the effect is committed.',
+    leadsTo: ['lost'],
+    // What was sent into a dead connection was never seen to be delivered.
+    touches: (id) =>
+      ids.has(id) ||
+      (facts.wire.crossed(id) && hasLostConnection(facts.history.notes, process, facts.history.ending.atMs)),
+  }));
+
+function hasLostConnection(notes: Note[], process: string, endMs: number): boolean {
+  return notes.some((note) => note.type === 'consumer-end' && note.process === process && note.atMs < endMs);
+}
+
+export const noPrefetch: Detector = (facts) =>
+  usesOf(facts, 'consume', (lane) => !lane.autoAck && lane.prefetch === 0).map(({ process, evidence }) => ({
+    code: 'no-prefetch',
+    process,
+    message: `${process} took ${evidence} with no prefetch limit, so a backlog lands in its memory, and each crash counts against every message of it.`,
+    fix: 'Call basic.qos before basic.consume.',
+    leadsTo: [],
+    touches: () => false,
+  }));
+
+export const badAck: Detector = ({ history: { notes } }) =>
+  [
+    ...groupBy(
+      notes.filter((note) => note.type === 'bad-ack'),
+      ({ process }) => process,
+    ),
+  ].map(([process, acks]) => ({
+    code: 'ack-of-unknown-tag',
+    process,
+    message: `${process} acked tag ${acks[0]!.tag}, which was not outstanding, on ${channelsOf(acks)}. The broker closes the channel for that.`,
+    fix: 'Ack each delivery once, on the channel that it came on. After a reconnect, drop the old deliveries: they will come again.',
+    leadsTo: ['stalled'],
+    touches: () => true,
+  }));
+
+export const requeueLoop: Detector = (facts) => {
+  const { wire, history, classes } = facts;
+  const loops = (id: number): boolean =>
+    wire.deliveries[id]! > LOOP_DELIVERIES + classes.services.length ||
+    (wire.deliveries[id]! > 10 && wire.has(id, EVENT.requeue) && !isKept(id));
+  const isKept = (id: number): boolean =>
+    classes.services.every(({ codes }) => codes[id] === CODE.applied || codes[id] === CODE.parked);
+  const looping = wire.deliveries.findIndex((_, id) => loops(id));
+  if (looping === -1) return [];
+  const times = `${wire.deliveries[looping]}${wire.deliveries[looping] === 255 ? ' or more' : ''}`;
+  return usesOf(facts, 'consume', () => true)
+    .filter(({ ids }) => ids.has(looping))
+    .map(({ process }) => ({
+      code: 'requeue-loop',
+      process,
+      message: `"${history.ids.text(looping)}" was delivered to ${process} ${times} times.`,
+      fix: 'Count attempts, and after a few reject without requeue, into a dead-letter exchange.',
+      leadsTo: ['stalled', 'lost'],
+      touches: loops,
+    }));
+};
+
+export const consumerGone: Detector = ({ history: { notes, ending, listings }, queues }) => {
+  if (ending.reason !== 'no-progress') return [];
+  const changes = notes
+    .filter((note) => note.type === 'consumer-start' || note.type === 'consumer-end')
+    .filter(({ atMs, process }) => atMs < ending.atMs && !isOwnClient(process));
+  return [...groupBy(changes, ({ process, queue }) => `${process} ${queue}`).values()].flatMap((own) => {
+    const last = own.at(-1)!;
+    const running = own.reduce((sum, { type }) => sum + (type === 'consumer-start' ? 1 : -1), 0);
+    if (running > 0 || last.type !== 'consumer-end' || queues.find(({ name }) => name === last.queue)?.role !== 'work')
+      return [];
+    const { process, queue, cause } = last;
+    const exit = notes.findLast(
+      (note) => (note.type === 'process-end' || note.type === 'process-start') && note.process === process,
+    );
+    const waiting = listings
+      .filter(({ place, name }) => place === 'queue' && name === queue)
+      .reduce((sum, { ids, hidden = 0 }) => sum + ids.length + hidden, 0);
+    return {
+      code: 'consumer-gone',
+      process,
+      message: `${process} stopped consuming ${queue} on ${channelsOf([last])}, as ${cause}, and never came back${exit?.type === 'process-end' ? `: it ${exit.cause}` : ''}. It left ${plural(waiting, 'message')} waiting.`,
+      fix: 'Consume again after a cancel, a closed channel and a lost connection; or exit with an error, so that the supervisor restarts the process.',
+      leadsTo: ['stalled' as const],
+      touches: () => waiting > 0,
+    };
+  });
+};

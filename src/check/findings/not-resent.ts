@@ -1,0 +1,67 @@
+import { EVENT, isOwnClient, type PublishLane, visitEvents } from '../../model/events.js';
+import { IdSet } from '../../model/id-table.js';
+import { plural } from '../../model/text.js';
+import { channelsOf, type Detector, groupBy } from './suspicion.js';
+
+const [UNSENT, UNCONFIRMED, RETURNED, NACKED, SAFE] = [0, 1, 2, 3, 4];
+
+const KINDS = [
+  {
+    state: RETURNED,
+    code: 'returned-not-resent',
+    what: 'that the broker returned',
+    fix: 'A returned message is confirmed too. Match the return by its id, and keep that message as not sent.',
+  },
+  {
+    state: NACKED,
+    code: 'nacked-not-resent',
+    what: 'that the broker nacked',
+    fix: 'Send a nacked message again. Match confirms to messages by sequence number, as they may come out of order.',
+  },
+  {
+    state: UNCONFIRMED,
+    code: 'unconfirmed-not-resent',
+    what: 'whose confirm never came',
+    fix: 'Keep each message, in storage that outlives the process, until its confirm comes. After a timeout, a closed channel or a restart, send it again.',
+  },
+];
+
+/** Messages whose last publish did not succeed. */
+export const notResent: Detector = ({ history, classes }) => {
+  const { lanes, ids, ending } = history;
+  if (ending.reason === 'timeout' || ending.reason === 'load-failing') return [];
+  const states = new Uint8Array(ids.size);
+  const lastLane = new Uint32Array(ids.size);
+  const watched = lanes.map((lane) => lane.role === 'publish' && lane.safety !== 'none' && !isOwnClient(lane.process));
+  const fed = lanes.map((lane) => lane.role === 'publish' && isOwnClient(lane.process));
+  visitEvents(history.events(), (kind, id, source, atMs) => {
+    if (kind > EVENT.return || !classes.accepted[id] || states[id] === SAFE || atMs > ending.atMs) return;
+    if (fed[source]) states[id] = SAFE;
+    if (!watched[source]) return;
+    lastLane[id] = source;
+    if (kind === EVENT.confirm) states[id] = states[id] === RETURNED ? RETURNED : SAFE;
+    else states[id] = kind === EVENT.publish ? UNCONFIRMED : kind === EVENT.nack ? NACKED : RETURNED;
+  });
+  const open: number[] = [];
+  states.forEach((state, id) => state !== SAFE && state !== UNSENT && open.push(id));
+  return KINDS.flatMap(({ state, code, what, fix }) =>
+    [
+      ...groupBy(
+        open.filter((id) => states[id] === state),
+        (id) => lanes[lastLane[id]!]!.process,
+      ),
+    ].map(([process, left]) => {
+      const set = IdSet.of(left);
+      const channels = channelsOf(left.map((id) => lanes[lastLane[id]!] as PublishLane));
+      const message = `${process} never sent again ${plural(left.length, 'message')} ${what}, on ${channels}; "${ids.text(left[0]!)}" is one.`;
+      return {
+        code,
+        process,
+        message,
+        fix,
+        leadsTo: ['lost' as const, 'stalled' as const],
+        touches: (id: number) => set.has(id),
+      };
+    }),
+  );
+};

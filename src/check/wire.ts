@@ -1,0 +1,52 @@
+import { EVENT, type EventKind, isBystander, stateOf, visitEvents } from '../model/events.js';
+import type { History } from '../model/history.js';
+import { IdSet, NO_ID } from '../model/id-table.js';
+
+/** What each id went through, from one pass over a run's events. */
+export class Wire {
+  /** For each fault of the scenario, the ids that it put at risk. */
+  readonly hits: IdSet[];
+  /** Publishes and deliveries whose id could not be read. */
+  nameless = 0;
+  /** Some id that crossed the wire. */
+  sample: number | undefined;
+  readonly deliveries: Uint8ClampedArray;
+  readonly publishes: Uint8ClampedArray;
+  /** When each id was first known to be accepted, and to be applied. 0 is never. */
+  readonly acceptedAt: Float32Array;
+  readonly appliedAt: Float32Array;
+  private readonly kinds: Uint16Array;
+
+  constructor({ ids: { size }, lanes, notes, plan, events }: History) {
+    this.hits = plan.faults.map(() => new IdSet());
+    this.kinds = new Uint16Array(size);
+    this.deliveries = new Uint8ClampedArray(size);
+    this.publishes = new Uint8ClampedArray(size);
+    this.acceptedAt = new Float32Array(size);
+    this.appliedAt = new Float32Array(size);
+    const faultOf = notes.flatMap((note) => (note.type === 'strike' ? [note.fault] : []));
+    const ignored = lanes.map(({ process }) => isBystander(process));
+    const autoAck = lanes.map((lane) => lane.role === 'consume' && lane.autoAck);
+    visitEvents(events(), (kind, id, source, atMs) => {
+      if (kind === EVENT.hit) return void this.hits[faultOf[source]!]!.add(id);
+      if (kind < EVENT.hit && ignored[source]) return;
+      const state = stateOf(kind);
+      if (id === NO_ID) return void (this.nameless += Number(state === EVENT.publish || state === EVENT.deliver));
+      this.kinds[id]! |= (1 << kind) | (1 << state);
+      if (kind < EVENT.hit) this.sample ??= id;
+      if (state === EVENT.deliver) this.deliveries[id]!++;
+      if (kind === EVENT.publish) this.publishes[id]!++;
+      if (kind === EVENT.publish || kind === EVENT.accepted) this.acceptedAt[id] ||= atMs;
+      if (kind === EVENT.ack || kind === EVENT.applied || (state === EVENT.deliver && autoAck[source]))
+        this.appliedAt[id] ||= atMs;
+    });
+  }
+
+  has(id: number, kind: EventKind): boolean {
+    return (this.kinds[id]! & (1 << kind)) !== 0;
+  }
+
+  crossed(id: number): boolean {
+    return this.has(id, EVENT.publish) || this.has(id, EVENT.deliver);
+  }
+}

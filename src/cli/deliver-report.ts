@@ -1,0 +1,42 @@
+import { accessSync, constants, mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { messageOf, UsageError } from '../model/errors.js';
+import type { Progress } from '../model/progress.js';
+import { exitCodeOf, type Report } from '../model/result.js';
+import { withProgress } from './progress.js';
+
+/** Each format is loaded only when its flag is given. */
+const FILE_FORMATS = {
+  junit: async (report: Report) => (await import('../report/junit.js')).reportJunit(report),
+} satisfies Record<string, (report: Report) => Promise<string>>;
+
+type Format = keyof typeof FILE_FORMATS;
+export type ReportFlags = { json?: boolean } & Partial<Record<Format, string>>;
+
+/** Does the work with progress showing, writes its report wherever the flags ask, and sets the exit code. */
+export async function deliverReport<R extends Report>(
+  flags: ReportFlags,
+  work: (progress: Progress) => Promise<R>,
+  asText?: (report: R) => string,
+): Promise<void> {
+  const files = (Object.keys(FILE_FORMATS) as Format[]).flatMap((format) =>
+    flags[format] === undefined ? [] : { format, path: flags[format] },
+  );
+  for (const { format, path } of files) prepareFile(`--${format}`, path);
+  const report = await withProgress(work);
+  for (const { format, path } of files) writeFileSync(path, await FILE_FORMATS[format](report));
+  console.log(flags.json ? JSON.stringify(report) : (asText ?? (await import('../report/text.js')).reportText)(report));
+  process.exitCode = exitCodeOf(report);
+}
+
+/** A path that cannot be written is refused before the work, not after it. */
+export function prepareFile(flag: string, path: string): void {
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    const existing = statSync(path, { throwIfNoEntry: false });
+    if (existing?.isDirectory() || path === '') throw new Error('it is a folder');
+    accessSync(existing ? path : dirname(path), constants.W_OK);
+  } catch (error) {
+    throw new UsageError('bad-flag', `${flag} ${path} cannot be written: ${messageOf(error)}`);
+  }
+}

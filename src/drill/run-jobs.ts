@@ -1,0 +1,62 @@
+import type { Broker } from '../broker/broker.js';
+import { judge } from '../check/judge.js';
+import { readHistory } from '../history/reader.js';
+import { makeRunFolder, prepareOut, pruneRuns } from '../history/run-folders.js';
+import { HistoryWriter } from '../history/writer.js';
+import { CannotRunError, messageOf } from '../model/errors.js';
+import { IdTable } from '../model/id-table.js';
+import type { Progress } from '../model/progress.js';
+import { type Report, reportOf, type RunResult } from '../model/result.js';
+import type { BrokerInfo } from '../model/topology.js';
+import { withCleanup } from '../system/cleanup.js';
+import { BrokerKeeper } from './broker-keeper.js';
+import { type Job, obstacleTo, planOf, unknownInApp } from './job.js';
+import { recordRun } from './record-run.js';
+
+/** Record, then judge. */
+export async function runJob(job: Job, broker: Broker, out: string, progress: Progress): Promise<RunResult> {
+  const record = { dir: makeRunFolder(out, job.scenario.name), ids: new IdTable() };
+  await recordRun(job, broker, record, progress);
+  return judge(readHistory(record.dir, record.ids));
+}
+
+/** Runs the jobs one after another, on one warm broker where they can share it. */
+export function runJobs(jobs: Job[], out: string, progress: Progress): Promise<Report> {
+  prepareOut(out);
+  return withCleanup(async (cleanup) => {
+    cleanup.defer(() => pruneRuns(out));
+    const keeper = new BrokerKeeper(cleanup);
+    const runs: RunResult[] = [];
+    for (const [index, job] of jobs.entries()) {
+      const { name } = job.scenario;
+      const skip = (cause: string): RunResult =>
+        recordSkip(job, runs.at(-1)?.broker ?? { version: 'none', nodes: 0 }, out, cause);
+      try {
+        const cause = obstacleTo(job) ?? unknownInApp(job)?.cause;
+        if (cause) runs.push(skip(cause));
+        else {
+          const broker = await keeper.get(job.broker, progress);
+          progress.step(`${name}: running${jobs.length > 1 ? ` (${index + 1} of ${jobs.length})` : ''}`);
+          runs.push(await runJob(job, broker, out, progress));
+        }
+      } catch (error) {
+        if (job.skippable && error instanceof CannotRunError && error.code === 'cannot-mount')
+          runs.push(skip(error.message));
+        // A loss that has been proven is worth more than the news that a later run could not take place.
+        else if (runs.some(({ verdict }) => verdict === 'fail'))
+          return reportOf(runs, [`${name} could not run: ${messageOf(error)}`]);
+        else throw error;
+      }
+      if (jobs.length > 1) progress.step(`${name}: ${runs.at(-1)!.verdict}`);
+    }
+    return reportOf(runs);
+  });
+}
+
+/** A skip is stored like any run, so that a report of shards misses nothing. */
+function recordSkip(job: Job, broker: BrokerInfo, out: string, detail: string): RunResult {
+  const dir = makeRunFolder(out, job.scenario.name);
+  const topology = { queues: [], exchanges: [], bindings: [] };
+  new HistoryWriter(dir, planOf(job, broker), new IdTable()).seal([], { reason: 'skipped', detail, atMs: 0, topology });
+  return judge(readHistory(dir));
+}
