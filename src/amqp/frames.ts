@@ -31,6 +31,7 @@ export const METHOD = {
   nack: method(60, 120),
   confirmSelect: method(85, 10),
   txSelect: method(90, 10),
+  txCommit: method(90, 20),
   txCommitOk: method(90, 21),
   txRollbackOk: method(90, 31),
 } as const;

@@ -2,6 +2,7 @@ import type { Socket } from 'node:net';
 import type { Channel } from 'amqplib';
 import type { Connection } from './connection.js';
 import { FrameWriter } from './frame-writer.js';
+import { METHOD } from './frames.js';
 import { type Outgoing, PublishEncoder } from './publish-encoder.js';
 
 /** What amqplib has and does not declare. package.json holds its minor version still for the sake of these. */
@@ -14,9 +15,6 @@ interface Internals {
     channels: { buffer: { write(frame: Buffer): unknown; end(): void } }[];
   };
 }
-
-/** Class in the high half, method in the low. Each one's reply has the next number. */
-const METHODS = { 'confirm.select': 0x55000a, 'tx.select': 0x5a000a, 'tx.commit': 0x5a0014 };
 
 /** An amqplib channel made for publishing: it writes straight to the socket, and keeps no record of confirms. */
 export class PublishChannel {
@@ -67,8 +65,8 @@ export class PublishChannel {
     }
   }
 
-  async call(method: keyof typeof METHODS): Promise<void> {
-    await this.internals.rpc(METHODS[method], {}, METHODS[method] + 1);
+  async call(method: 'confirmSelect' | 'txSelect' | 'txCommit'): Promise<void> {
+    await this.internals.rpc(METHOD[method], {}, METHOD[method] + 1); // A reply has the next number.
   }
 
   async close(): Promise<void> {

@@ -1,5 +1,6 @@
 import type { Options } from 'amqplib';
 import { COPY_BELOW_BYTES, type FrameWriter } from './frame-writer.js';
+import { FRAME, FRAME_END, FRAME_HEAD, FRAME_OVERHEAD, METHOD } from './frames.js';
 
 export interface Outgoing {
   exchange: string;
@@ -10,10 +11,8 @@ export interface Outgoing {
   options: Options.Publish;
 }
 
-const FRAME = { method: 1, header: 2, body: 3, end: 206, start: 7, overhead: 8 };
-const FRAME_END = Buffer.from([FRAME.end]);
+const END_BYTE = Buffer.from([FRAME_END]);
 const BASIC_CLASS = 60;
-const PUBLISH_METHOD = 40;
 const HAS = { contentType: 0x8000, headers: 0x2000, deliveryMode: 0x1000, messageId: 0x80 };
 const MAX_SHORT_STRING = 255;
 
@@ -41,7 +40,7 @@ export class PublishEncoder {
     const headerBytes = 18 + sizeOf(contentType) + (persistent === undefined ? 0 : 1) + sizeOf(messageId);
     if (!method || Number.isNaN(headerBytes)) return false;
 
-    let at = this.out.claim(method.length + headerBytes + FRAME.overhead);
+    let at = this.out.claim(method.length + headerBytes + FRAME_OVERHEAD);
     const { slab } = this.out;
     slab.set(method, at);
     at = this.startFrame(slab, at + method.length, FRAME.header, headerBytes);
@@ -55,9 +54,9 @@ export class PublishEncoder {
     at = writeShortString(slab, slab.writeUInt16BE(flags, at), contentType);
     at = slab.writeUInt32BE(0, at); // An empty table of headers.
     if (persistent !== undefined) slab[at++] = persistent ? 2 : 1;
-    slab[writeShortString(slab, at, messageId)] = FRAME.end;
+    slab[writeShortString(slab, at, messageId)] = FRAME_END;
 
-    const most = this.frameMax - FRAME.overhead;
+    const most = this.frameMax - FRAME_OVERHEAD;
     for (let from = 0; from < body.length; from += most) {
       this.bodyFrame(body.length <= most ? body : body.subarray(from, from + most));
     }
@@ -66,15 +65,15 @@ export class PublishEncoder {
 
   private bodyFrame(part: Buffer): void {
     const copied = part.length < COPY_BELOW_BYTES;
-    const start = this.out.claim(copied ? part.length + FRAME.overhead : FRAME.start);
+    const start = this.out.claim(copied ? part.length + FRAME_OVERHEAD : FRAME_HEAD);
     const { slab } = this.out;
     const at = this.startFrame(slab, start, FRAME.body, part.length);
     if (copied) {
       slab.set(part, at);
-      slab[at + part.length] = FRAME.end;
+      slab[at + part.length] = FRAME_END;
     } else {
       this.out.pass(part);
-      this.out.pass(FRAME_END); // At once, or another channel's frame could come between.
+      this.out.pass(END_BYTE); // At once, or another channel's frame could come between.
     }
   }
 
@@ -85,12 +84,12 @@ export class PublishEncoder {
     }
     const bytes = 7 + sizeOf(exchange ?? null) + sizeOf(routingKey ?? null);
     if (Number.isNaN(bytes)) return undefined;
-    const frame = Buffer.allocUnsafe(bytes + FRAME.overhead);
-    let at = frame.writeUInt32BE((BASIC_CLASS << 16) | PUBLISH_METHOD, this.startFrame(frame, 0, FRAME.method, bytes));
+    const frame = Buffer.allocUnsafe(bytes + FRAME_OVERHEAD);
+    let at = frame.writeUInt32BE(METHOD.publish, this.startFrame(frame, 0, FRAME.method, bytes));
     at = writeShortString(frame, frame.writeUInt16BE(0, at), exchange);
     at = writeShortString(frame, at, routingKey);
     frame[at] = Number(mandatory);
-    frame[at + 1] = FRAME.end;
+    frame[at + 1] = FRAME_END;
     this.route = { exchange, routingKey, mandatory, frame };
     return frame;
   }

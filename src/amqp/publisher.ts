@@ -76,7 +76,7 @@ export class Publisher<M extends Outgoing = Outgoing> {
   static async open<M extends Outgoing>(connection: Connection, options: PublisherOptions<M>): Promise<Publisher<M>> {
     const channel = await PublishChannel.open(connection);
     const publisher = new Publisher(channel, options);
-    if (options.mode !== 'none') await channel.call(options.mode === 'tx' ? 'tx.select' : 'confirm.select');
+    if (options.mode !== 'none') await channel.call(options.mode === 'tx' ? 'txSelect' : 'confirmSelect');
     return publisher;
   }
 
@@ -118,7 +118,7 @@ export class Publisher<M extends Outgoing = Outgoing> {
   private commit(): void {
     this.transaction = 'committing';
     const all = { deliveryTag: this.nextTag - 1, multiple: true };
-    this.channel.call('tx.commit').then(
+    this.channel.call('txCommit').then(
       () => {
         this.transaction = 'none';
         this.confirm(all, 'confirmed');

@@ -20,6 +20,8 @@ export interface BrokerOptions {
   config?: string;
   /** Keep the sandbox's data on a disk whose power can be cut. */
   powerSwitch?: boolean;
+  /** Keep this process out of the traffic between nodes. They then cannot be partitioned. */
+  directLinks?: boolean;
 }
 
 /** Empty for a sandbox. */

@@ -1,8 +1,8 @@
-const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+const UNIT_MS: Record<string, number> = { us: 0.001, ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 
-/** Milliseconds in `250ms`, `1.5s`, `2m`, `1h` or `7d`. A bare number is ambiguous, so it is not a duration. */
+/** Milliseconds in `50us`, `250ms`, `1.5s`, `2m`, `1h` or `7d`. A bare number is ambiguous, so it is not a duration. */
 export function parseDuration(text: string): number | undefined {
-  const match = /^\s*(\d+(?:\.\d+)?)\s*(ms|s|m|h|d)\s*$/i.exec(text);
+  const match = /^\s*(\d+(?:\.\d+)?)\s*(us|ms|s|m|h|d)\s*$/i.exec(text);
   return match ? Number(match[1]) * UNIT_MS[match[2]!.toLowerCase()]! : undefined;
 }
 

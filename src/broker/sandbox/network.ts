@@ -13,12 +13,12 @@ export class Network {
   readonly epmdPorts: number[] = [];
   private readonly relays: { from: number; to: number; relay: Relay }[] = [];
 
-  static async start(cleanup: Cleanup, hosts: Host[]): Promise<Network> {
+  static async start(cleanup: Cleanup, hosts: Host[], direct = false): Promise<Network> {
     const network = new Network();
     for (const from of hosts.keys()) {
       const ports = new Map<string, number>();
       for (const [to, { shortName, distributionPort }] of hosts.entries()) {
-        const relay = to === from ? undefined : await Relay.start(cleanup, distributionPort);
+        const relay = direct || to === from ? undefined : await Relay.start(cleanup, distributionPort);
         if (relay) network.relays.push({ from, to, relay });
         ports.set(shortName, relay?.port ?? distributionPort);
       }

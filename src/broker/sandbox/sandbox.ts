@@ -49,7 +49,7 @@ export class Sandbox implements Broker, SandboxControls {
     for (let number = 1; number <= (options.nodes ?? 1); number++) {
       hosts.push({ shortName: `node${number}`, distributionPort: await reservePort(cleanup) });
     }
-    const network = await Network.start(cleanup, hosts);
+    const network = await Network.start(cleanup, hosts, options.directLinks);
     const cluster = hosts.map(({ shortName }) => `${shortName}@localhost`);
     const shared = { cluster, cookie: randomBytes(24).toString('hex'), config: options.config };
     const nodes: SandboxNode[] = [];
