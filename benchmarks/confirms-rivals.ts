@@ -68,7 +68,11 @@ export function bareSocket(url: string, job: Job): Promise<Speed> {
     await new Promise<void>((resolve, reject) => {
       socket.removeAllListeners('readable').on('data', (chunk: Buffer) => {
         unread = Buffer.concat([unread, chunk]);
-        for (; unread.length >= 8 && frameEnd(unread, 0) <= unread.length; unread = unread.subarray(frameEnd(unread, 0))) {
+        for (
+          ;
+          unread.length >= 8 && frameEnd(unread, 0) <= unread.length;
+          unread = unread.subarray(frameEnd(unread, 0))
+        ) {
           if (unread[0] === FRAME.heartbeat) continue;
           if (unread.readUInt32BE(7) !== METHOD.ack) return reject(new Error('The broker refused a message.'));
           confirmed = Math.max(confirmed, unread.readUInt32BE(15));
@@ -85,8 +89,8 @@ export function bareSocket(url: string, job: Job): Promise<Speed> {
 function encodePublish(queue: string, body: Buffer): Buffer {
   const mandatory = 1;
   const fields = Buffer.from([0, 0, 0, queue.length, ...Buffer.from(queue), mandatory]);
-  // Class 60, the body's size, and one property: delivery mode 2.
-  const header = Buffer.from('003c0000' + body.length.toString(16).padStart(16, '0') + '100002', 'hex');
+  // Class 60, the body's size, and the properties that the others send: no headers, and delivery mode 2.
+  const header = Buffer.from('003c0000' + body.length.toString(16).padStart(16, '0') + '30000000000002', 'hex');
   const { buffer: method } = methodCommand(1, METHOD.publish, fields);
   return Buffer.concat([method, encodeFrame(FRAME.header, 1, header), encodeFrame(FRAME.body, 1, body)]);
 }

@@ -102,7 +102,12 @@ async function defaultRunRow(cleanup: Cleanup): Promise<Row> {
   const startedAt = performance.now();
   await runCli(cleanup, []);
   const seconds = (performance.now() - startedAt) / 1000;
-  return { what: 'bench confirms with no flags', measured: `${seconds.toFixed(1)}s`, target: '< 30s', met: seconds < 30 };
+  return {
+    what: 'bench confirms with no flags',
+    measured: `${seconds.toFixed(1)}s`,
+    target: '< 30s',
+    met: seconds < 30,
+  };
 }
 
 /** Gives the peak resident memory of the command, in MB. */

@@ -3,6 +3,7 @@ import { dismissWarden } from '../src/system/warden.js';
 import type { Suite } from './suite.js';
 
 const SUITES: Record<string, () => Promise<Suite>> = {
+  confirms: () => import('./confirms.js'),
   redrive: () => import('./redrive.js'),
 };
 
