@@ -12,7 +12,7 @@ import type { Row } from './suite.js';
 const ROUNDS = 5;
 /** Two runs of one client differ by more than this, so a tie must not read as a loss. */
 const TIE = 0.95;
-const MESSAGES = { single: 300, batch: 8000, async: 35_000 };
+const MESSAGES = { single: 500, batch: 8000, async: 35_000 };
 const MAX_BYTES = 100 << 20;
 const MAX_MB = 150;
 const PRINT_PEAK_RSS = `let peak = 0;
@@ -85,8 +85,9 @@ async function speedRows(url: string, cell: Omit<Job, 'mode' | 'messages'>): Pro
 async function memoryRows(cleanup: Cleanup, url: string): Promise<Row[]> {
   const peakMb = (flags: string): Promise<number> => runCli(cleanup, [...flags.split(' '), '--url', url]);
   const sweep = await peakMb('--mode async,batch --size 16,4KiB,64KiB -z 1s --warmup 0s');
-  const [short, long] = [await peakMb('--mode async -z 3s'), await peakMb('--mode async -z 30s')];
-  const peaks = { '16 B to 64 KiB': sweep, 'async for 3s': short, 'async for 30s': long };
+  // V8 takes a few seconds to grow its young generation to full size, which is some 20 MB.
+  const [short, long] = [await peakMb('--mode async -z 5s'), await peakMb('--mode async -z 50s')];
+  const peaks = { '16 B to 64 KiB': sweep, 'async for 5s': short, 'async for 50s': long };
   return [
     ...Object.entries(peaks).map(([what, mb]) => ({
       what: `peak memory, ${what}`,
@@ -94,7 +95,7 @@ async function memoryRows(cleanup: Cleanup, url: string): Promise<Row[]> {
       target: `< ${MAX_MB} MB`,
       met: mb < MAX_MB,
     })),
-    { what: 'peak memory, 30s to 3s', measured: (long / short).toFixed(2), target: '≤ 1.2', met: long / short <= 1.2 },
+    { what: 'peak memory, 50s to 5s', measured: (long / short).toFixed(2), target: '≤ 1.2', met: long / short <= 1.2 },
   ];
 }
 

@@ -44,6 +44,9 @@ function describe(error: unknown): { code: string; message: string; exitCode: nu
   if (error instanceof Errors.CLIError) {
     return { code: 'bad-usage', message: stripVTControlCharacters(error.message), exitCode: EXIT.usage };
   }
+  // What a flag's own parser throws, oclif passes on with only its message changed.
+  const [, flag, cause] = /^Parsing (--\S+) \n\t(.*)\nSee more help/s.exec(messageOf(error)) ?? [];
+  if (flag) return { code: 'bad-usage', message: `${flag}: ${cause}`, exitCode: EXIT.usage };
   const fromSystem = error instanceof Error && ('syscall' in error || error.name === 'SqliteError');
   const message = fromSystem || !(error instanceof Error) ? messageOf(error) : (error.stack ?? error.message);
   return { code: fromSystem ? 'system' : 'internal', message, exitCode: EXIT.cannotRun };

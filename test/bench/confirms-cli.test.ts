@@ -14,7 +14,14 @@ const SHORT = '-C 100 --warmup 0s';
 
 async function withPolicy(definition: object) {
   const vhost = await shared.vhost();
-  const policy = { name: 'p', vhost: vhost.endpoint.vhost, pattern: '.*', 'apply-to': 'queues', priority: 0, definition };
+  const policy = {
+    name: 'p',
+    vhost: vhost.endpoint.vhost,
+    pattern: '.*',
+    'apply-to': 'queues',
+    priority: 0,
+    definition,
+  };
   await vhost.workspace.admin!.importDefinitions({ policies: [policy] });
   return vhost;
 }
@@ -83,7 +90,11 @@ test.each([
 test.each(['SIGINT', 'SIGKILL'] as const)('removes its queues after %s, and leaves others alone', async (signal) => {
   const { url, endpoint, workspace } = await shared.vhost();
   await withConnection([endpoint], async (connection) => (await connection.channel()).assertQueue('theirs'));
-  const count = () => workspace.admin!.topology().then(({ queues }) => queues.length, () => NaN);
+  const count = () =>
+    workspace.admin!.topology().then(
+      ({ queues }) => queues.length,
+      () => NaN,
+    );
   const { child, ended } = startCli(args(`-z 5m -r 100 --nack-rate 1% --queue-type classic --url ${url}`));
   expect(await until(60_000, async () => (await count()) === 3)).toBe(true);
   child.kill(signal);

@@ -125,6 +125,9 @@ test('piles up no more than its cap, in queues that expire, and audits them all'
 });
 
 test.each(['async', 'none'] as const)('%s gives up on a silent broker', async (mode) => {
-  const run = bench({ modes: [mode], durationMs: 120_000, confirmTimeoutMs: 1000, rate: 20_000, sizes: [2048] }, pauseFor(3000));
+  const run = bench(
+    { modes: [mode], durationMs: 120_000, confirmTimeoutMs: 1000, rate: 20_000, sizes: [2048] },
+    pauseFor(3000),
+  );
   await expect(run).rejects.toMatchObject({ code: 'broker-silent' });
 });
