@@ -6,7 +6,9 @@ import { drillOptions } from '../src/cli/drill-options.js';
 export default class Run extends Command {
   static override summary = 'Run scenario files.';
   static override strict = false;
-  static override args = { path: Args.string({ description: 'Scenario files, or folders of them.', required: true }) };
+  static override args = {
+    path: Args.string({ description: 'Scenario files, or folders of them.', required: true, ignoreStdin: true }),
+  };
   static override flags = { ...drillFlags, ...soakFlag };
   static override examples = [
     'relcheck run lost-ack.yaml',

@@ -9,7 +9,7 @@ export default class Chaos extends Command {
     'Exits 0 on a pass, 1 on a proven fail, 2 on bad usage, 3 if inconclusive, and 4 if it could not run.';
   static override strict = false;
   static override args = {
-    drill: Args.string({ description: 'Names from `relcheck chaos list`, or all.', required: true }),
+    drill: Args.string({ description: 'Names from `relcheck chaos list`, or all.', required: true, ignoreStdin: true }),
   };
   static override flags = { ...drillFlags, ...soakFlag };
   static override examples = [

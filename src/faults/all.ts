@@ -1,5 +1,6 @@
 import { dependencyOutage } from './app/dependency-outage.js';
 import { killProcess } from './app/kill-process.js';
+import { redrive } from './app/redrive.js';
 import { alarm } from './broker/alarm.js';
 import { expire } from './broker/expire.js';
 import { killBroker } from './broker/kill-broker.js';
@@ -50,4 +51,5 @@ export const FAULTS: Fault[] = [
   powerLoss,
   killProcess,
   dependencyOutage,
+  redrive,
 ];

@@ -34,7 +34,7 @@ export function libraryPath(prefix: string): Record<string, string> {
   return { LD_LIBRARY_PATH: folders.map((name) => join(lib, name)).join(':') };
 }
 
-function installCommand(name: string): string {
+export function installCommand(name: string): string {
   if (process.platform === 'darwin') return `brew install ${name.replace(/-server$/, '')}`;
   if (existsSync('/etc/alpine-release')) return `sudo apk add ${name}`;
   if (existsSync('/etc/arch-release')) return `sudo pacman -S ${name.replace(/-server$/, '')}`;
