@@ -18,26 +18,29 @@ type Table = Record<string, unknown>;
 export function deathOf({ headers }: Pick<MessageProperties, 'headers'>, deadLetterQueue: string): Death {
   const table: Table = headers ?? {};
   const history = Array.isArray(table['x-death']) ? (table['x-death'] as (Table | null)[]) : [];
-  const summaries = ['x-last-death', 'x-first-death'].map((prefix): Table => ({
-    queue: table[`${prefix}-queue`],
-    reason: table[`${prefix}-reason`],
-  }));
   const elsewhere = (entry: Table | null): entry is Table =>
-    shortString(entry?.queue) !== undefined && entry!.queue !== '' && entry!.queue !== deadLetterQueue;
-  const latestFirst = (history.some(elsewhere) ? history : summaries).filter(elsewhere);
+    asName(entry?.queue) !== undefined && entry!.queue !== '' && entry!.queue !== deadLetterQueue;
+  const latestFirst = (history.some(elsewhere) ? history : summariesIn(table)).filter(elsewhere);
   const death = latestFirst.find(({ reason }) => reason !== 'expired') ?? latestFirst[0];
   if (!death) return {};
   const keys = death['routing-keys'];
   const times = latestFirst.flatMap(({ time }) => epochMs(time) ?? []);
   return {
     queue: death.queue as string,
-    reason: shortString(death.reason),
-    routingKey: Array.isArray(keys) ? shortString(keys[0]) : undefined,
+    reason: asName(death.reason),
+    routingKey: Array.isArray(keys) ? asName(keys[0]) : undefined,
     at: times.length > 0 ? Math.max(...times) : undefined,
   };
 }
 
-function shortString(value: unknown): string | undefined {
+function summariesIn(headers: Table): Table[] {
+  return ['x-last-death', 'x-first-death'].map((prefix) => ({
+    queue: headers[`${prefix}-queue`],
+    reason: headers[`${prefix}-reason`],
+  }));
+}
+
+function asName(value: unknown): string | undefined {
   return typeof value === 'string' && Buffer.byteLength(value) <= 255 ? value : undefined;
 }
 

@@ -37,13 +37,14 @@ export function listDeadLetters(options: ListOptions): Promise<Listing> {
       source.read = await readStream(source.connection, queue, { depth, limit }, see);
       depth = Math.max(depth, source.read);
     } else if (!notRead) {
-      await source.walk(
-        () => limit - source.read,
-        (batch) => {
+      await source.walk({
+        wanted: () => limit - source.read,
+        handle(batch) {
           for (const letter of batch) see(letter, letter.death);
           return source.keep(batch);
         },
-      );
+        readAhead: false,
+      });
     }
     return {
       schemaVersion: 1,

@@ -1,7 +1,8 @@
-// amqplib has no public way to receive or to publish a message's properties as bytes. This file alone reaches inside it.
+// amqplib has no public way to receive or to publish a message's properties as bytes.
 import type { ConfirmChannel, MessageProperties } from 'amqplib';
 import type { Connection } from '../amqp/connection.js';
-import { shortString } from './raw-properties.js';
+import { shortString, unsigned } from '../amqp/fields.js';
+import { encodeFrame, FRAME, FRAME_HEAD, FRAME_OVERHEAD, frameEnd, METHOD } from '../amqp/frames.js';
 
 interface Transport {
   frameMax: number;
@@ -18,6 +19,7 @@ interface ChannelInside {
 }
 
 export interface RawMessage {
+  exchange: string;
   routingKey: string;
   properties: Buffer;
   body: Buffer;
@@ -26,11 +28,9 @@ export interface RawMessage {
 const RAW = Symbol('raw properties');
 type RawCarrier = { [RAW]?: Buffer };
 
-const FRAME = { method: 1, header: 2, body: 3, end: 0xce, start: 7, overhead: 8 } as const;
 /** Class, weight and body size. */
-const HEADER_PREFIX = 12;
-const BASIC_CLASS = 60;
-const BASIC_PUBLISH = Buffer.of(0, BASIC_CLASS, 0, 40, 0, 0);
+const BASIC_HEADER = Buffer.concat([unsigned(60, 2), unsigned(0, 2), unsigned(0, 8)]);
+const BASIC_PUBLISH = Buffer.concat([unsigned(METHOD.publish, 4), unsigned(0, 2)]);
 const MANDATORY = Buffer.of(1);
 
 /** Makes `rawProperties` work for what this connection receives. */
@@ -42,7 +42,7 @@ export function keepRawProperties(connection: Connection): void {
     const frame = receive();
     // It calls itself after reading more, so the innermost call is the one that saw the whole frame.
     if (frame && frame.size !== undefined)
-      frame.fields[RAW] ??= bytes.subarray(FRAME.start + HEADER_PREFIX, FRAME.start + bytes.readUInt32BE(3));
+      frame.fields[RAW] ??= bytes.subarray(FRAME_HEAD + BASIC_HEADER.length, frameEnd(bytes, 0) - 1);
     return frame;
   };
 }
@@ -51,34 +51,29 @@ export function rawProperties(properties: MessageProperties): Buffer {
   return (properties as RawCarrier)[RAW]!;
 }
 
-/** Publishes as mandatory. Resolves to true on an ack, and to false on a nack or when the channel closes. */
-export function publishRaw(channel: ConfirmChannel, exchange: string, message: RawMessage): Promise<boolean> {
+/** Publishes as mandatory, in one write. Each answer is true for an ack, and false for a nack or a closed channel. */
+export function publishRaw(channel: ConfirmChannel, messages: RawMessage[]): Promise<boolean[]> {
   const inside = channel as unknown as ChannelInside;
   const { ch, connection: transport } = inside;
-  const { routingKey, properties, body } = message;
-  const prefix = Buffer.alloc(HEADER_PREFIX);
-  prefix.writeUInt16BE(BASIC_CLASS);
-  prefix.writeUInt32BE(body.length, 8);
-  const parts = [
-    ...frame(FRAME.method, ch, [BASIC_PUBLISH, shortString(exchange), shortString(routingKey), MANDATORY]),
-    ...frame(FRAME.header, ch, [prefix, properties]),
-  ];
-  const most = transport.frameMax - FRAME.overhead;
-  for (let at = 0; at < body.length; at += most) parts.push(...frame(FRAME.body, ch, [body.subarray(at, at + most)]));
+  const most = transport.frameMax - FRAME_OVERHEAD;
+  const frames: Buffer[] = [];
+  let route: { exchange: string; routingKey: string; frame: Buffer } | undefined;
+  for (const { exchange, routingKey, properties, body } of messages) {
+    if (route?.exchange !== exchange || route.routingKey !== routingKey) {
+      const method = Buffer.concat([BASIC_PUBLISH, shortString(exchange), shortString(routingKey), MANDATORY]);
+      route = { exchange, routingKey, frame: encodeFrame(FRAME.method, ch, method) };
+    }
+    const header = Buffer.concat([BASIC_HEADER, properties]);
+    header.writeUInt32BE(body.length, BASIC_HEADER.length - 4);
+    frames.push(route.frame, encodeFrame(FRAME.header, ch, header));
+    for (let at = 0; at < body.length; at += most)
+      frames.push(encodeFrame(FRAME.body, ch, body.subarray(at, at + most)));
+  }
   transport.sentSinceLastCheck = true;
-  transport.channels[ch]!.buffer.write(Buffer.concat(parts));
-  return new Promise((resolve) => inside.pushConfirmCallback((error) => resolve(error === null)));
-}
-
-const FRAME_END = Buffer.of(FRAME.end);
-
-function frame(type: number, channel: number, payload: Buffer[]): Buffer[] {
-  const start = Buffer.allocUnsafe(FRAME.start);
-  start[0] = type;
-  start.writeUInt16BE(channel, 1);
-  start.writeUInt32BE(
-    payload.reduce((size, part) => size + part.length, 0),
-    3,
+  transport.channels[ch]!.buffer.write(Buffer.concat(frames));
+  return Promise.all(
+    messages.map(
+      () => new Promise<boolean>((resolve) => inside.pushConfirmCallback((error) => resolve(error === null))),
+    ),
   );
-  return [start, ...payload, FRAME_END];
 }

@@ -1,11 +1,12 @@
 // A message's properties as they are on the wire: a word of flags, then each one that is present. Decoding and
 // encoding them again would round 64-bit numbers, change the width of others, and mangle text that is not UTF-8.
+import { PROPERTY } from '../amqp/content.js';
+import { shortString, unsigned } from '../amqp/fields.js';
 
 const SHORT_STRING = -1;
 const LONG = -4;
 /** In wire order. A negative size is that of a length prefix. */
 const PROPERTY_SIZES = [-1, -1, LONG, 1, 1, -1, -1, -1, -1, 8, -1, -1, -1, -1];
-const HEADERS = 2;
 const USER_ID = 11;
 // prettier-ignore
 const VALUE_SIZES: Record<string, number> = {
@@ -23,7 +24,7 @@ export interface Edit {
 export function editProperties(raw: Buffer, edit: Edit): Buffer {
   const properties = split(raw);
   const userId = edit.userIdHeader === undefined ? undefined : properties[USER_ID];
-  const entries = entriesOf(properties[HEADERS]).flatMap(({ key, value }) => {
+  const entries = entriesOf(properties[PROPERTY.headers]).flatMap(({ key, value }) => {
     const name = key.toString('latin1', 1);
     const renamed = edit.headers.get(name);
     if (renamed === null || (userId && name === edit.userIdHeader)) return [];
@@ -33,14 +34,9 @@ export function editProperties(raw: Buffer, edit: Edit): Buffer {
     entries.push(shortString(edit.userIdHeader!), Buffer.from('S'), withLength(userId.subarray(1)));
     properties[USER_ID] = undefined;
   }
-  properties[HEADERS] = withLength(Buffer.concat(entries));
-  const flags = Buffer.alloc(2);
-  flags.writeUInt16BE(properties.reduce((word, property, index) => (property ? word | flagOf(index) : word), 0));
-  return Buffer.concat([flags, ...properties.filter((property) => property !== undefined)]);
-}
-
-export function shortString(text: string): Buffer {
-  return Buffer.concat([Buffer.of(Buffer.byteLength(text)), Buffer.from(text)]);
+  properties[PROPERTY.headers] = withLength(Buffer.concat(entries));
+  const flags = properties.reduce((word, property, index) => (property ? word | flagOf(index) : word), 0);
+  return Buffer.concat([unsigned(flags, 2), ...properties.filter((property) => property !== undefined)]);
 }
 
 function split(raw: Buffer): (Buffer | undefined)[] {
@@ -69,7 +65,5 @@ function flagOf(index: number): number {
 }
 
 function withLength(bytes: Buffer): Buffer {
-  const length = Buffer.alloc(4);
-  length.writeUInt32BE(bytes.length);
-  return Buffer.concat([length, bytes]);
+  return Buffer.concat([unsigned(bytes.length, 4), bytes]);
 }

@@ -28,6 +28,7 @@ const PATIENCE_MS = 15_000;
 /** Takes exactly as many messages as are asked for: one prefetched and given back would count towards a delivery limit. */
 export class Reader {
   private readonly lanes: Lane[] = [];
+  private readonly turns: (Lane | undefined)[] = [undefined, undefined];
   private batchSize = FIRST_BATCH;
 
   constructor(
@@ -47,7 +48,13 @@ export class Reader {
     lane.unacked += messages.length;
     const largest = Math.max(1, ...messages.map(({ content }) => content.length));
     this.batchSize = Math.min(MAX_BATCH, Math.ceil(BATCH_BYTES / largest));
-    return messages.map((message) => ({ ...message, lane, death: deathOf(message.properties, this.queue) }));
+    return messages.map(({ fields, properties, content }) => ({
+      fields,
+      properties,
+      content,
+      lane,
+      death: deathOf(properties, this.queue),
+    }));
   }
 
   async *batches(total: number): AsyncGenerator<Letter[]> {
@@ -80,10 +87,13 @@ export class Reader {
     }
   }
 
+  /** Two take turns, so that one batch can be acked as a whole while the next arrives. */
   private async lane(): Promise<Lane> {
-    if ((this.lanes.at(-1)?.unacked ?? Infinity) >= LANE_CAPACITY)
-      this.lanes.push({ channel: await this.connection.channel(), unacked: 0 });
-    return this.lanes.at(-1)!;
+    let lane = this.turns.shift();
+    if (!lane || lane.unacked >= LANE_CAPACITY)
+      this.lanes.push((lane = { channel: await this.connection.channel(), unacked: 0 }));
+    this.turns.push(lane);
+    return lane;
   }
 
   private async get({ channel }: Lane, count: number): Promise<Message[]> {
@@ -116,7 +126,7 @@ export class Reader {
       if (messages.length > 0) break;
       throw new CannotRunError(
         'queue-unavailable',
-        'it delivers nothing: another client may be its single active consumer',
+        `"${this.queue}" delivers nothing: another client may be its single active consumer.`,
       );
     }
     await channel.cancel(consumerTag);

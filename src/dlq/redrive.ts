@@ -50,6 +50,7 @@ class Redrive {
   private readonly movedTo = new Map<string, number>();
   private readonly tally = new Counter<Tally>();
   private readonly matches: (letter: Letter) => boolean;
+  private paced = { at: 0, moved: 0 };
   private moved = 0;
   private failed = 0;
 
@@ -62,10 +63,11 @@ class Redrive {
 
   async run(): Promise<RedriveResult> {
     const { source } = this;
-    const { queue, dryRun = false } = this.options;
+    const { queue, dryRun = false, limit, rate } = this.options;
     const notRead = (dryRun && source.whyNotLook) || null;
     if (!dryRun) await source.copier();
-    if (!notRead) await source.walk(this.wanted.bind(this), this.handle.bind(this));
+    const readAhead = limit === undefined && rate === undefined;
+    if (!notRead) await source.walk({ wanted: () => this.wanted(), handle: (batch) => this.handle(batch), readAhead });
     return {
       schemaVersion: 1,
       queue,
@@ -94,7 +96,10 @@ class Redrive {
     // A search for a few messages among many speeds up as it goes.
     const count = Math.max(this.allowance, this.source.read - this.moved);
     if (rate === undefined || dryRun) return count;
-    await sleep(Math.max(0, this.startedAt + (this.moved / rate) * 1000 - performance.now()));
+    // Time lost to a stall is not made up in a burst.
+    const dueAt = Math.max(performance.now(), this.paced.at + ((this.moved - this.paced.moved) / rate) * 1000);
+    this.paced = { at: dueAt, moved: this.moved };
+    if (dueAt > performance.now()) await sleep(Math.max(0, dueAt - performance.now()));
     return Math.min(count, Math.ceil(rate / BATCHES_A_SECOND));
   }
 

@@ -10,8 +10,6 @@ import { publishRaw, type RawMessage } from './raw-messages.js';
 
 export type Sent = 'confirmed' | 'nacked' | 'returned';
 
-type Addressed = RawMessage & { exchange: string };
-
 const CONFIRM_TIMEOUT_MS = 60_000;
 
 /** Publishes to one queue at a time. Its connection does nothing else, since an alarm would block acks on it too. */
@@ -48,7 +46,7 @@ export class Sender {
   }
 
   /** All must be for one queue. A return means that the queue is gone, and so stands for them all. */
-  send(messages: Addressed[]): Promise<Sent[]> {
+  send(messages: RawMessage[]): Promise<Sent[]> {
     return this.awaitBroker(this.publish(messages));
   }
 
@@ -63,7 +61,7 @@ export class Sender {
     return bound instanceof Error ? undefined : name;
   }
 
-  private async publish(messages: Addressed[]): Promise<Sent[]> {
+  private async publish(messages: RawMessage[]): Promise<Sent[]> {
     const channel = (this.channel ??= await this.connection.confirmChannel());
     let returned = false;
     let failure: Error | undefined;
@@ -71,7 +69,7 @@ export class Sender {
     const onError = (error: Error): void => void (failure = error);
     await channel.prefetch(0); // This throws if the channel has closed, which a raw publish would not.
     channel.on('return', onReturn).on('error', onError);
-    const acks = await Promise.all(messages.map((each) => publishRaw(channel, each.exchange, each)));
+    const acks = await publishRaw(channel, messages);
     channel.off('return', onReturn).off('error', onError);
     if (failure) throw failure;
     if (!this.connection.isOpen) throw new Error(await this.connection.closed);

@@ -18,10 +18,20 @@ export interface SourceOptions {
   force?: boolean;
 }
 
+export interface Walk {
+  /** The most messages for the next batch; 0 ends the walk. */
+  wanted(): number | Promise<number>;
+  /** Must give each message to `remove` or to `keep`. */
+  handle(batch: Letter[]): Promise<void>;
+  /** Takes the next batch while one is handled. */
+  readAhead: boolean;
+}
+
 /** A dead-letter queue, and the one safe way through it. */
 export class Source {
   readonly warnings = new Set<string>();
   read = 0;
+  private removed = 0;
   private readonly reader: Reader;
   private openedCopier: Promise<Copier> | undefined;
   /** Messages that the queue would not take a copy of. */
@@ -61,21 +71,23 @@ export class Source {
     return (this.openedCopier ??= this.openCopier());
   }
 
-  /**
-   * Hands `handle` the messages that were there at the start, in batches of the size that `wanted` allows; 0 ends it.
-   * Each must go to `remove` or to `keep`.
-   */
-  async walk(wanted: () => number | Promise<number>, handle: (batch: Letter[]) => Promise<void>): Promise<void> {
-    const most = this.dropsAtFirstReturn ? 1 : Infinity;
+  /** Goes through the messages that were there at the start. */
+  async walk({ wanted, handle, readAhead }: Walk): Promise<void> {
+    const careful = this.dropsAtFirstReturn;
+    const take = async (): Promise<Letter[]> => {
+      const unread = this.counts.messageCount - this.read;
+      const count = unread > 0 ? Math.min(await wanted(), careful ? 1 : unread) : 0;
+      if (count === 0 || (careful && this.refused.length > 0)) return [];
+      if (this.read === 0) await this.prepare();
+      return this.reader.take(count);
+    };
     try {
-      while (this.read < this.counts.messageCount) {
-        const count = Math.min(await wanted(), most, this.counts.messageCount - this.read);
-        if (count > 0 && this.read === 0) await this.prepare();
-        const batch = count > 0 ? await this.reader.take(count) : [];
-        if (batch.length === 0) break;
+      for (let batch = await take(); batch.length > 0;) {
         this.read += batch.length;
-        await handle(batch);
-        if (this.dropsAtFirstReturn && this.refused.length > 0) break;
+        // After a crash, copies could overfill a drop-head queue and evict the batch ahead, unless room has been made.
+        const ahead = readAhead && !careful && (!this.countsDeliveries || this.removed >= batch.length);
+        const handled = handle(batch);
+        [batch] = await Promise.all([ahead ? take() : handled.then(take), handled]);
       }
       await this.finish();
     } catch (error) {
@@ -91,6 +103,7 @@ export class Source {
 
   remove(letters: Letter[]): void {
     this.reader.remove(letters);
+    this.removed += letters.length;
   }
 
   /** A classic queue takes these back, in their places, at the end. Any other gets a copy, whose count is 0 again. */
@@ -99,7 +112,7 @@ export class Source {
     const copier = await this.copier();
     while (letters.length > 0) {
       const sent = await copier.copy(letters, this.options.queue, ({ fields }) => fields.routingKey);
-      this.remove(letters.filter((_, index) => sent[index] === 'confirmed'));
+      this.reader.remove(letters.filter((_, index) => sent[index] === 'confirmed'));
       letters = letters.filter((_, index) => sent[index] !== 'confirmed');
       if (letters.length === sent.length) break;
     }

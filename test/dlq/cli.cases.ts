@@ -56,6 +56,17 @@ export function cliCases(shared: Shared) {
     });
   });
 
+  test('a rotation of a full drop-head queue loses nothing to SIGKILL', async () => {
+    const site = await siteOn(shared, 'quorum', { 'x-max-length': 5000 });
+    await site.park(ids(5000), diedIn('gone'));
+    const { child, ended } = startCli(['dlq', 'redrive', 'dead', '--url', site.url, '--yes']);
+    await until(60_000, async () => child.exitCode !== null || (await site.depth('dead')) <= 4000, 1);
+    await until(60_000, async () => (await site.depth('dead')) > 4000, 1);
+    child.kill('SIGKILL');
+    await ended;
+    expect(new Set(await site.drainIds('dead'))).toEqual(new Set(ids(5000)));
+  });
+
   test('a redrive whose broker is killed says so, and a second one finishes it', async () => {
     const site = await siteOn(shared, 'quorum');
     await site.workQueue('safe', { 'x-queue-type': 'quorum' });

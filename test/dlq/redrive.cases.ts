@@ -51,7 +51,7 @@ export function redriveCases(shared: Shared) {
       const properties = Buffer.from(model.toString('latin1').replaceAll('NOT-UTF8', '\xff'.repeat(8)), 'latin1');
       await site.channel.assertQueue('control');
       await site.channel.bindQueue('control', 'dlx', 'work.key');
-      await publishRaw(site.channel, 'dlx', { routingKey: 'work.key', properties, body });
+      await publishRaw(site.channel, [{ exchange: 'dlx', routingKey: 'work.key', properties, body }]);
       await redrive(site.source);
       const [[control], [arrived]] = [await site.drain('control'), await site.drain('work')];
       expect(rawProperties(arrived!.properties)).toEqual(rawProperties(control!.properties));
@@ -96,6 +96,18 @@ export function redriveCases(shared: Shared) {
       expect(await site.drainIds('dead')).toEqual(['gone', 'refusing', 'evicting', 'skipped']);
       expect(await site.drainIds('evicting')).toEqual(['live']);
     });
+
+    test.each([{ 'x-max-length': 2500 }, { 'x-single-active-consumer': true }])(
+      'picks some out of thousands, and keeps the order of both: %j',
+      async (deadArguments) => {
+        const site = await strictSite(deadArguments);
+        await site.park(ids(2500), diedIn('work'));
+        const chosen = ids(2500).filter((id) => id.endsWith('7'));
+        expect(await redrive({ ...site.source, filter: { ids: chosen } })).toMatchObject({ moved: 250, skipped: 2250 });
+        expect(await site.drainIds('work')).toEqual(chosen);
+        expect(await site.drainIds('dead')).toEqual(ids(2500).filter((id) => !id.endsWith('7')));
+      },
+    );
 
     test('takes no message past the limit', async () => {
       const site = await strictSite();
@@ -207,6 +219,14 @@ export function redriveCases(shared: Shared) {
       site.channel.reject((await site.channel.get('dead')) as any, true);
       await until(30_000, async () => (await redrive(site.source)).moved === 1);
       expect((await site.drain('work'))[0]!.properties.headers).not.toHaveProperty('x-delivery-count');
+    });
+
+    test('goes no faster than the rate', async () => {
+      const site = await siteOn(shared, 'classic');
+      await site.park(ids(50), diedIn('work'));
+      const { moved, durationMs } = await redrive({ ...site.source, rate: 100 });
+      expect(moved).toBe(50);
+      expect(durationMs).toBeGreaterThan(390);
     });
 
     test('filters by source and age, and needs --to for a message with no history', async () => {

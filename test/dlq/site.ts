@@ -1,6 +1,7 @@
-import type { Options } from 'amqplib';
+import type { Message, Options } from 'amqplib';
 import { expect, onTestFinished } from 'vitest';
 import { Connection } from '../../src/amqp/connection.js';
+import type { Depth } from '../../src/broker/broker.js';
 import { keepRawProperties } from '../../src/dlq/raw-messages.js';
 import { uniqueName } from '../../src/system/scratch.js';
 import { until } from '../../src/system/wait.js';
@@ -79,13 +80,16 @@ export async function siteOn(shared: Shared, type: string, deadArguments = {}, d
     },
     /** Empties a queue, once no client holds any of its messages. */
     async drain(queue: string) {
-      let depth;
+      let depth: Depth | undefined;
       await until(30_000, async () => {
         depth = (await workspace.depths([queue])).get(queue);
         return depth !== undefined && depth.total === depth.ready;
       });
-      const messages = [];
-      for (let message; (message = await channel.get(queue, { noAck: true }));) messages.push(message);
+      const messages: Message[] = [];
+      const reader = await connection.channel();
+      await reader.consume(queue, (message) => void messages.push(message!), { noAck: true });
+      await until(30_000, () => messages.length >= depth!.total);
+      await reader.close();
       return messages;
     },
     drainIds: async (queue: string) => (await site.drain(queue)).map(({ properties }) => properties.messageId),
