@@ -36,6 +36,18 @@ export function descendants(mark: string, group?: number): ProcessEntry[] {
   });
 }
 
+/** Whether any thread of the process has yet to stop. False where there is no /proc. */
+export function hasLiveThread(pid: number): boolean {
+  try {
+    return readdirSync(`/proc/${pid}/task`).some((thread) => {
+      const stat = readFileSync(`/proc/${pid}/task/${thread}/stat`, 'latin1');
+      return !'TtZX'.includes(stat[stat.lastIndexOf(')') + 2]!);
+    });
+  } catch {
+    return false;
+  }
+}
+
 export async function killAll(mark: string, group?: number): Promise<void> {
   if (group !== undefined) signal(-group, 'SIGKILL');
   for (const deadline = Date.now() + 10_000; Date.now() < deadline; await sleep(3)) {

@@ -9,7 +9,8 @@ const shared = useBroker();
 
 async function bench(options: ConfirmsOptions, meanwhile?: (workspace: Workspace) => Promise<void>) {
   const { url, workspace } = await shared.vhost();
-  const [result] = await Promise.all([benchConfirms({ url, warmupMs: 0, ...options }), meanwhile?.(workspace)]);
+  const result = benchConfirms({ url, warmupMs: 0, ...options });
+  await Promise.all([result.catch(() => {}), meanwhile?.(workspace)]);
   return result;
 }
 

@@ -4,7 +4,8 @@ import type { RabbitInstall } from '../../install/rabbitmq.js';
 import { CannotRunError } from '../../model/errors.js';
 import type { Cleanup } from '../../system/cleanup.js';
 import { describeExit, Group } from '../../system/group.js';
-import { within } from '../../system/wait.js';
+import { hasLiveThread } from '../../system/processes.js';
+import { until, within } from '../../system/wait.js';
 import { Agent, AGENT_PROGRAM } from './agent.js';
 import type { Disk } from './disk.js';
 import { configureNode, type NodePlan } from './node-config.js';
@@ -58,8 +59,11 @@ export class SandboxNode {
     return (this.ending = within(STOP_TIMEOUT_MS, this.group!.exited).then(() => this.kill()));
   }
 
-  pause(): void {
-    if (this.state === 'up' && this.group!.signal('SIGSTOP')) this.state = 'paused';
+  async pause(): Promise<void> {
+    if (this.state !== 'up' || !this.group!.signal('SIGSTOP')) return;
+    this.state = 'paused';
+    // One thread takes the signal, and until it gets a core the others go on confirming.
+    await until(5000, () => this.state !== 'paused' || !hasLiveThread(this.group!.child.pid!), 1);
   }
 
   resume(): void {
