@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import { endpointsOf } from '../broker/options.js';
 import { DEFAULT_OUT } from '../history/run-folders.js';
+import { recordShard } from '../history/shards.js';
 import { CannotRunError } from '../model/errors.js';
 import { type Progress, SILENT } from '../model/progress.js';
 import type { Report } from '../model/result.js';
@@ -63,12 +63,25 @@ function runAll(jobs: Job[], options: DrillOptions, progress: Progress): Promise
     const obstacle = obstacleTo(job);
     if (obstacle) throw new CannotRunError('cannot-inject', `Cannot run ${name}, and nothing was done. ${obstacle}`);
   }
-  return runJobs(options.shard ? shareOf(jobs, options.shard) : jobs, options.out ?? DEFAULT_OUT, progress);
+  const { shard, out = DEFAULT_OUT } = options;
+  const own = shard ? jobs.filter((_, position) => position % shard.count === shard.index - 1) : jobs;
+  return recordShard({ out, shard, job: [options.pipeline ?? {}, jobs.map(identityOf)] }, () =>
+    runJobs(own, out, progress),
+  );
 }
 
-function shareOf(jobs: Job[], { index, count }: { index: number; count: number }): Job[] {
-  const whole = jobs.map(({ scenario, app, rounds }) => [scenario.name, app.name, rounds]);
-  const job = createHash('sha256').update(JSON.stringify(whole)).digest('hex').slice(0, 12);
-  const own = jobs.filter((_, position) => position % count === index - 1);
-  return own.map((one) => ({ ...one, shard: { index, count, job, runs: own.length } }));
+/** Seeds, URLs and folders are left out, as they may differ between the machines that share a job. */
+function identityOf({ scenario, app, rounds, broker }: Job): unknown {
+  const faults = scenario.faults.map((spec) => ({ ...spec, fault: spec.fault.name }));
+  return [
+    scenario.name,
+    faults,
+    scenario.allow,
+    scenario.limits,
+    app.name,
+    app.allow,
+    rounds,
+    broker.rabbitmq,
+    broker.nodes,
+  ];
 }

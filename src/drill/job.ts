@@ -6,7 +6,6 @@ import { countOf, EACH_PROCESS, type ScheduledFault } from '../faults/scheduled.
 import { formatDuration } from '../model/duration.js';
 import type { Plan, PlannedFault } from '../model/history.js';
 import { formatIdSelector } from '../model/id-selector.js';
-import type { Shard } from '../model/result.js';
 import type { BrokerInfo } from '../model/topology.js';
 import { unknownName } from '../schema/nearest.js';
 import type { App } from '../spec/app.js';
@@ -26,7 +25,6 @@ export interface Job {
   listen: string;
   skippable: boolean;
   replay: string;
-  shard?: Shard;
 }
 
 export function needsOf({ faults, nodes = 1 }: Scenario): Set<Need> {
@@ -68,7 +66,7 @@ export function obstacleTo({ scenario, broker }: Pick<Job, 'scenario' | 'broker'
   return `relcheck acts on your broker only through commands that you give. Pass ${flags}, or set broker.control in the app file.`;
 }
 
-export function planOf({ scenario, app, rounds, seed, skippable, replay, shard }: Job, broker: BrokerInfo): Plan {
+export function planOf({ scenario, app, rounds, seed, skippable, replay }: Job, broker: BrokerInfo): Plan {
   return {
     scenario: scenario.name,
     description: scenario.description,
@@ -84,7 +82,6 @@ export function planOf({ scenario, app, rounds, seed, skippable, replay, shard }
     deadLetterQueues: app.deadLetterQueues,
     skippable,
     replay,
-    shard,
   };
 }
 

@@ -4,6 +4,7 @@ import type { BrokerOptions } from '../broker/options.js';
 import { redisCommand } from '../install/redis.js';
 import { UsageError } from '../model/errors.js';
 import type { Progress } from '../model/progress.js';
+import type { Shard } from '../model/result.js';
 import { shellQuote } from '../model/text.js';
 import { type App, DEFAULT_APP_FILE, loadApp } from '../spec/app.js';
 import { loadBuiltInApp, type PipelineOptions } from '../spec/built-in-app.js';
@@ -26,7 +27,7 @@ export interface DrillOptions extends BrokerOptions {
   /** The address that the proxy listens on. */
   listen?: string;
   /** Do only this part of the work. */
-  shard?: { index: number; count: number };
+  shard?: Shard;
 }
 
 /** The app that the options ask for, or else the one that a scenario names. */

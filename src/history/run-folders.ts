@@ -18,10 +18,14 @@ import { HISTORY_FILE } from './format.js';
 
 export const DEFAULT_OUT = '.relcheck';
 export const RUNS_KEPT = 100;
+/** A shard may store no run at all. */
+const MANIFESTS_KEPT = 1000;
 
 /** Holds the pid that made the folder. Only a folder with this file is ever deleted. */
 const MARKER = '.relcheck-run';
 const RUN_NAME = /^\d{8}-\d{9}-.*-[0-9a-f]{4}$/;
+/** Not hidden, since CI artifacts leave hidden files out. */
+export const MANIFEST_NAME = /^\d{8}-\d{9}-shard-\d+-of-\d+-[0-9a-f]{4}\.json$/;
 /** All that relcheck and the app write in a run's folder. */
 export const RUN_PARTS = { history: HISTORY_FILE, logs: 'logs', app: 'app' } as const;
 
@@ -40,12 +44,16 @@ export function prepareOut(out: string): void {
 }
 
 /** Names sort by time. */
-export function makeRunFolder(out: string, scenario: string): string {
+export function timedName(label: string): string {
   const time = new Date()
     .toISOString()
     .replace(/\D/g, '')
     .replace(/^\d{8}/, '$&-');
-  const folder = join(out, `${time}-${scenario.replace(/[^\w-]+/g, '_').slice(0, 60)}-${uniqueName().slice(0, 4)}`);
+  return `${time}-${label.replace(/[^\w-]+/g, '_').slice(0, 60)}-${uniqueName().slice(0, 4)}`;
+}
+
+export function makeRunFolder(out: string, scenario: string): string {
+  const folder = join(out, timedName(scenario));
   mkdirSync(folder, { mode: 0o700 });
   writeFileSync(join(folder, MARKER), String(process.pid));
   writeFileSync(join(folder, '.gitignore'), '*\n');
@@ -62,16 +70,22 @@ export function findRuns(folder: string, depth = 3): string[] {
     .flatMap((name) => findRuns(join(folder, name), depth - 1));
 }
 
-/** Deletes all but the newest runs, sparing those of a relcheck that is still running. */
+/** Deletes all but the newest runs and the manifests of their shards, sparing those of a relcheck that is still running. */
 export function pruneRuns(out: string, keep = RUNS_KEPT): void {
-  const runs = readdirSync(out).filter((name) => RUN_NAME.test(name) && existsSync(join(out, name, MARKER)));
-  for (const name of runs.toSorted().slice(0, Math.max(0, runs.length - keep))) {
+  const names = readdirSync(out).toSorted();
+  const runs = names.filter((name) => RUN_NAME.test(name) && existsSync(join(out, name, MARKER)));
+  const old = runs.slice(0, Math.max(0, runs.length - keep));
+  for (const name of old) {
     try {
       if (!signal(Number(readFileSync(join(out, name, MARKER), 'utf8')) || process.pid, 0)) deleteRun(join(out, name));
     } catch {
       // Another relcheck is deleting it too, or the app left something that we may not delete.
     }
   }
+  const oldestLeft = old.length > 0 ? (runs.find((name) => existsSync(join(out, name, MARKER))) ?? '~') : '';
+  const manifests = names.filter((name) => MANIFEST_NAME.test(name));
+  for (const [position, name] of manifests.entries())
+    if (name < oldestLeft || position < manifests.length - MANIFESTS_KEPT) rmSync(join(out, name), { force: true });
 }
 
 /** A file that someone else put in the folder stays, and the folder with it. */

@@ -1,6 +1,6 @@
 import type { Lane, Note } from './events.js';
 import type { IdTable } from './id-table.js';
-import type { Limits, MessageClass, Shard } from './result.js';
+import type { Limits, MessageClass } from './result.js';
 import type { BrokerInfo, Topology } from './topology.js';
 
 export interface PlannedFault {
@@ -32,7 +32,6 @@ export interface Plan {
   /** A run with nothing to act on is skipped, not inconclusive. */
   skippable: boolean;
   replay: string;
-  shard?: Shard;
 }
 
 export interface Ending {

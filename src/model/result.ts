@@ -16,10 +16,6 @@ export interface Shard {
   /** From 1. */
   index: number;
   count: number;
-  /** The same for all shards of one job. */
-  job: string;
-  /** How many runs this shard stores. */
-  runs: number;
 }
 
 export interface CheckResult {
@@ -105,7 +101,11 @@ export interface Report {
   /** Why the whole is inconclusive, where no run says so. */
   reasons?: string[];
   runs: RunResult[];
+  /** How many fault schedules `hunt` tried. Its `runs` hold only the failures. */
+  trials?: number;
 }
+
+export const NOTHING_RAN = 'no drill ran';
 
 /** A proven fail outranks inconclusive. */
 export function worst(verdicts: Verdict[]): Verdict {
@@ -115,7 +115,7 @@ export function worst(verdicts: Verdict[]): Verdict {
 
 export function reportOf(runs: RunResult[], doubts: string[] = []): Report {
   const verdicts = runs.flatMap(({ verdict }) => (verdict === 'skipped' ? [] : [verdict]));
-  const reasons = verdicts.length === 0 && doubts.length === 0 ? ['no drill ran'] : doubts;
+  const reasons = verdicts.length === 0 && doubts.length === 0 ? [NOTHING_RAN] : doubts;
   if (reasons.length === 0) return { schemaVersion: 1, verdict: worst(verdicts), runs };
   return { schemaVersion: 1, verdict: worst([...verdicts, 'inconclusive']), reasons, runs };
 }
