@@ -12,6 +12,14 @@ import type { App } from '../spec/app.js';
 import type { Scenario } from '../spec/scenario.js';
 import type { Rounds } from './trigger.js';
 
+/** For a search, which cannot wait out every run. */
+export interface Hurry {
+  /** Ends the run as its timeout would. */
+  signal?: AbortSignal;
+  /** Stands in for `settle` while all is quiet and ids are missing. A loss that is found so is not proven. */
+  missingMs?: number;
+}
+
 /** One scenario on one app, with everything decided. */
 export interface Job {
   scenario: Scenario;
@@ -25,6 +33,7 @@ export interface Job {
   listen: string;
   skippable: boolean;
   replay: string;
+  hurry?: Hurry;
 }
 
 export function needsOf({ faults, nodes = 1 }: Scenario): Set<Need> {

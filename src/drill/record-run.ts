@@ -85,7 +85,7 @@ export function recordRun(job: Job, broker: Broker, { dir, ids }: RunRecord, pro
     await supervisor.start(app.processes);
     if (feeder) await startFeed(run, feeder, ownClients.signal);
 
-    const outcome = await settle(run);
+    const outcome = await settle(run, job.hurry);
     await schedule.stop();
     if (schedule.failure) throw schedule.failure;
     const atMs = writer.nowMs;

@@ -3,6 +3,7 @@ import { formatDuration } from '../model/duration.js';
 import { CannotRunError } from '../model/errors.js';
 import type { Ending } from '../model/history.js';
 import { formatCount } from '../model/text.js';
+import type { Hurry } from './job.js';
 import type { Run } from './run.js';
 import { Lookout, type Standing } from './standing.js';
 
@@ -17,7 +18,7 @@ const LOAD_FAILURES = { inARow: 5, inAll: 50 };
 type Outcome = Pick<Ending, 'reason' | 'detail'>;
 
 /** Waits until the run has settled, has stopped making progress, or is out of time. */
-export async function settle(run: Run): Promise<Outcome> {
+export async function settle(run: Run, hurry: Hurry = {}): Promise<Outcome> {
   const { traffic, schedule, supervisor, app, stage } = run;
   const lookout = new Lookout(run);
   const loads = new LoadWatch(run);
@@ -28,6 +29,7 @@ export async function settle(run: Run): Promise<Outcome> {
   let next = { look: 0, ledgers: 0 };
   for (let now = startedAt; now - startedAt < run.timeoutMs;) {
     await sleep(TICK_MS);
+    if (hurry.signal?.aborted) return { reason: 'timeout', detail: 'still under way when the time was up' };
     const tick = Math.min(performance.now() - now, LONGEST_TICK_MS);
     now = performance.now();
     if (schedule.failure) throw schedule.failure;
@@ -48,7 +50,8 @@ export async function settle(run: Run): Promise<Outcome> {
     const starting = supervisor.isStarting && supervisor.starts - mark.starts <= PATIENT_RESTARTS;
     const retrying = standing.ttlRunning && traffic.longestLoop <= PATIENT_RETRIES;
     if (!schedule.isActive && !starting && !retrying) idleMs += tick;
-    const outOfPatience = idleMs >= app.settle;
+    const patience = Math.min(app.settle, (standing.onlyMissing && hurry.missingMs) || Infinity);
+    const outOfPatience = idleMs >= patience;
     if (now < next.look && !outOfPatience) continue;
 
     const before = standing;
@@ -67,7 +70,7 @@ export async function settle(run: Run): Promise<Outcome> {
     if (outOfPatience)
       return {
         reason: 'no-progress',
-        detail: `no progress for ${formatDuration(app.settle)} while waiting for ${standing.waitsFor ?? 'the ledgers to stop growing'}`,
+        detail: `no progress for ${formatDuration(patience)} while waiting for ${standing.waitsFor ?? 'the ledgers to stop growing'}`,
       };
   }
   return { reason: 'timeout', detail: `still under way at the timeout of ${formatDuration(run.timeoutMs)}` };

@@ -9,6 +9,8 @@ import type { Run } from './run.js';
 export interface Standing {
   /** What it waits for. Undefined when nothing is left. */
   waitsFor?: string;
+  /** The load is over and the queues are empty, but some ids are nowhere. */
+  onlyMissing?: boolean;
   /** Messages are sitting out a TTL in a retry queue. */
   ttlRunning?: boolean;
   /** How long the wire must have been still, for a standing with nothing left to be believed. */
@@ -109,7 +111,7 @@ export class Lookout {
     const allSeen = missing.every((id) => traffic.has(id, EVENT.deliver));
     const holding = resting.filter(({ role, depth }) => role === 'dead' || (allSeen && depth <= missing.length));
     if (missing.length > 0 && missing.length !== holding.reduce((sum, { depth }) => sum + depth, 0)) {
-      return { waitsFor: `${plural(missing.length, 'id')} to turn up` };
+      return { waitsFor: `${plural(missing.length, 'id')} to turn up`, onlyMissing: true };
     }
     // With no outbox to look at, only time can tell whether a second copy is on its way.
     const mayResend = supervisor.replicas.some(({ client, state }) => client.published && state !== 'ended');

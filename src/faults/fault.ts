@@ -63,6 +63,17 @@ export interface Injection extends Stage {
   random(): number;
 }
 
+/** One way of using a fault that `hunt` gives trials to. Both parts are written as in a scenario file. */
+export interface Probe {
+  settings?: Record<string, unknown>;
+  /** A second fault, without which the first does little. Unless it has an `at`, it shares the trigger. */
+  partner?: { fault: string } & Record<string, unknown>;
+  /** The steps that it makes sense at, best first. By default the fault's `on`, or all. */
+  steps?: Step[];
+  /** How likely it is to find something, where 1 is usual. */
+  odds?: number;
+}
+
 export interface Fault<Shape extends z.ZodRawShape = z.ZodRawShape> {
   name: string;
   where: 'wire' | 'broker' | 'app';
@@ -77,7 +88,13 @@ export interface Fault<Shape extends z.ZodRawShape = z.ZodRawShape> {
   /** It stops a node with no warning. */
   crashes?: boolean;
   poisons?: boolean;
+  /** A correct app may answer it by parking messages. */
+  parks?: boolean;
+  /** A broker fault that runs in other vhosts do not feel. */
+  withinVhost?: boolean;
   caveat?: string;
+  /** By default `hunt` tries it with its default settings. `offWire` are the processes that never reach the broker. */
+  probes?(app: AppParts, offWire: ProcessSpec[]): Probe[];
   needs?(options: Options<Shape>): Need[];
   /** What it names that this app does not have. */
   lacks?(options: Options<Shape>, app: AppParts): string | undefined;

@@ -8,6 +8,12 @@ export const dependencyOutage = defineFault({
   summary: "One of the app file's `dependencies` is stopped, and started again when it heals.",
   options: { name: text.default('downstream').describe('Which dependency.') },
   forMs: 1000,
+  parks: true,
+  probes: ({ dependencies }) =>
+    Object.keys(dependencies).flatMap((name) => [
+      { settings: { name }, steps: ['deliver', 'publish'] },
+      { settings: { name }, steps: ['deliver'], partner: { fault: 'redrive', at: 'healed' }, odds: 0.5 },
+    ]),
   lacks: ({ name }, { dependencies }) =>
     Object.hasOwn(dependencies, name) ? undefined : `the app file has no dependencies.${name}`,
   async inject(injection, { name }) {

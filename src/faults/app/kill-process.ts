@@ -29,6 +29,13 @@ export const killProcess = defineFault({
       ),
   },
   forMs: 0,
+  probes: (_, offWire) => [
+    {},
+    { settings: { midMessage: true, times: 5 }, steps: ['ack', 'deliver'], odds: 3 },
+    { settings: { signal: 'SIGTERM' }, odds: 0.5 },
+    { settings: { child: true }, steps: ['deliver'], odds: 0.3 },
+    ...offWire.map(({ name }) => ({ settings: { target: name }, odds: 0.5 })),
+  ],
   lacks: ({ target }, { processes }) =>
     target === undefined || processes.some((spec) => isNamed(spec, target))
       ? undefined

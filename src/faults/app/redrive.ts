@@ -12,6 +12,7 @@ export const redrive = defineFault({
     'Once the work queues are empty, the dead letters are sent back, as an operator would with `relcheck dlq redrive`.',
   options: {},
   needs: () => ['sandbox'],
+  probes: () => [], // Alone, it has nothing to send back.
   async inject(injection) {
     const { queues } = await injection.layout();
     const named = (...roles: string[]): string[] =>

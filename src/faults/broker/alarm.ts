@@ -9,6 +9,7 @@ export const alarm = defineFault({
   options: { resource: choice('resource', ['memory', 'disk']).default('memory').describe('memory or disk.') },
   forMs: 2000,
   needs: () => ['sandbox'],
+  probes: () => [{}, { settings: { resource: 'disk' }, steps: ['publish'], odds: 0.3 }],
   async inject(injection, { resource }) {
     const sandbox = injection.broker.sandbox!;
     try {

@@ -11,6 +11,8 @@ export const expire = defineFault({
     'Messages that have a TTL in a work queue outlive it: the TTL is lowered, and the consumers get nothing until it heals.',
   options: { ttl: duration.prefault('200ms').describe('The lowered TTL.') },
   forMs: 1000,
+  parks: true,
+  withinVhost: true,
   needs: () => ['sandbox'],
   inject: (injection, { ttl }) =>
     squeeze(injection, {

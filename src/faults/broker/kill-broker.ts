@@ -1,5 +1,5 @@
 import { defineFault } from '../fault.js';
-import { nodeNeeds, nodeOptions, takeDown } from '../tools/nodes.js';
+import { nodeNeeds, nodeOptions, takeDown, withBacklog } from '../tools/nodes.js';
 
 export const killBroker = defineFault({
   name: 'kill-broker',
@@ -10,6 +10,7 @@ export const killBroker = defineFault({
   forMs: 0,
   crashes: true,
   caveat: 'SIGKILL leaves the page cache whole, so this says nothing about power loss. The drill power-loss does.',
+  probes: withBacklog,
   needs: ({ node }) => nodeNeeds(node, 'kill', 'start'),
   inject(injection, options) {
     const { broker } = injection;

@@ -10,6 +10,8 @@ export const overflow = defineFault({
     'Work queues that have a length limit are driven to it: the limit is lowered, and their consumers get nothing until it heals.',
   options: { length: count.default(5).describe('The lowered limit.') },
   forMs: 1000,
+  parks: true,
+  withinVhost: true,
   needs: () => ['sandbox'],
   inject: (injection, { length }) =>
     squeeze(injection, {

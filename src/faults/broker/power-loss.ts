@@ -1,5 +1,5 @@
 import { defineFault } from '../fault.js';
-import { nodeChoice, nodeNeeds, nodeOptions, takeDown } from '../tools/nodes.js';
+import { nodeChoice, nodeNeeds, nodeOptions, takeDown, withBacklog } from '../tools/nodes.js';
 
 export const powerLoss = defineFault({
   name: 'power-loss',
@@ -9,6 +9,7 @@ export const powerLoss = defineFault({
   early: true,
   forMs: 0,
   crashes: true,
+  probes: withBacklog,
   needs: ({ node }) => nodeNeeds(node, 'sandbox', 'power-switch'),
   inject(injection, options) {
     const { broker } = injection;

@@ -1,5 +1,5 @@
 import { defineFault } from '../fault.js';
-import { nodeNeeds, nodeOptions, takeDown } from '../tools/nodes.js';
+import { nodeNeeds, nodeOptions, takeDown, withBacklog } from '../tools/nodes.js';
 
 export const restartBroker = defineFault({
   name: 'restart-broker',
@@ -8,6 +8,7 @@ export const restartBroker = defineFault({
   options: nodeOptions,
   early: true,
   forMs: 0,
+  probes: withBacklog,
   needs: ({ node }) => nodeNeeds(node, 'stop', 'start'),
   inject(injection, options) {
     const { broker } = injection;

@@ -15,6 +15,12 @@ export const unbind = defineFault({
       .describe("A queue's name; work for the work queues; dead-letter for the dead-letter queues."),
   },
   forMs: 1000,
+  parks: true,
+  withinVhost: true,
+  // No app can make up for one of several work queues being unbound, and `unroutable` stands for all of them.
+  probes: () => [
+    { settings: { queue: 'dead-letter', for: '1s' }, partner: { fault: 'poison' }, steps: ['deliver'], odds: 2 },
+  ],
   needs: () => ['sandbox'],
   async inject(injection, { queue }) {
     const bindings = await injection.proxy.holdWhile(async () => {

@@ -1,6 +1,6 @@
 import type * as z from 'zod';
 import { duration, written } from '../../schema/values.js';
-import type { Injection, Need } from '../fault.js';
+import type { Injection, Need, Probe } from '../fault.js';
 import { holdBack } from './hold-back.js';
 import { hitEverything } from './links.js';
 
@@ -22,6 +22,11 @@ export const nodeOptions = {
     .prefault('0ms')
     .describe('Deliveries are held back for this long first, so that confirmed messages lie in the queue.'),
 };
+
+/** A queue that its consumer keeps empty has nothing to lose. */
+export function withBacklog(): Probe[] {
+  return [{ settings: { backlog: '150ms' }, odds: 3 }];
+}
 
 export function nodeNeeds(node: NodeChoice, ...needs: Need[]): Need[] {
   return node === 'follower' || node === 'majority' || (typeof node === 'number' && node > 1)

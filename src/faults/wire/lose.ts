@@ -11,6 +11,12 @@ function lose(frame: string, step: Step): Fault {
     options: {},
     on: [step],
     forMs: 50,
+    // What the client would make good from memory, a kill takes from it too.
+    probes: (_, offWire) => [
+      {},
+      { partner: { fault: 'kill-process' }, odds: step === 'publish' ? 0.9 : 0.3 },
+      ...(step === 'ack' ? offWire.map(({ name }) => ({ partner: { fault: 'kill-process', target: name } })) : []),
+    ],
     async inject({ packet, strike, hit, intercept, wait, forMs }) {
       const { link, toBroker } = packet!;
       link.doomed = true;

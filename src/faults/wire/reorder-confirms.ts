@@ -9,6 +9,7 @@ export const reorderConfirms = defineFault({
   options: {},
   on: ['confirm', 'publish'],
   forMs: 200,
+  probes: () => [{ odds: 0.3 }, { partner: { fault: 'nack' }, steps: ['publish'] }],
   async inject(injection) {
     const first = injection.packet!;
     requireConfirms(first);

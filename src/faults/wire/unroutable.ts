@@ -9,6 +9,7 @@ export const unroutable = defineFault({
     'Publishes match no binding: they go to the alternate exchange if there is one, are returned if mandatory, and are acked.',
   options: { count: count.default(1).describe('How many messages.') },
   on: ['publish'],
+  parks: true,
   inject(injection, options) {
     const original = exchangeOf(injection.packet!);
     injection.strike('made a publish match no binding');
