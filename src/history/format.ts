@@ -1,3 +1,5 @@
+import { crc32 } from 'node:zlib';
+
 export const HISTORY_FILE = 'history.db';
 
 /** Stored as SQLite's user_version. A change of format needs a new number, and a way to open every earlier one. */
@@ -18,6 +20,11 @@ export const TABLES = ['ids', 'lanes', 'notes', 'events', 'listings'] as const;
 
 /** Written last, so that a history which lacks it, or differs from it, is known not to be whole. */
 export type Seal = Record<(typeof TABLES)[number], number>;
+
+/** SQLite does not notice a changed byte inside a value. The seal holds this sum over all values but its own. */
+export function addToChecksum(sum: number, values: (string | Buffer)[]): number {
+  return values.reduce((total, value) => (total + crc32(value)) >>> 0, sum);
+}
 
 export function toBlob(words: Int32Array | Uint32Array): Buffer {
   return Buffer.from(words.buffer, words.byteOffset, words.byteLength);

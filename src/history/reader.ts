@@ -4,7 +4,7 @@ import Database from 'better-sqlite3';
 import { messageOf, RelcheckError, UsageError } from '../model/errors.js';
 import type { Ending, History, Listing, Plan } from '../model/history.js';
 import { IdTable } from '../model/id-table.js';
-import { APPLICATION_ID, FORMAT_VERSION, HISTORY_FILE, type Seal, TABLES, wordsOf } from './format.js';
+import { addToChecksum, APPLICATION_ID, FORMAT_VERSION, HISTORY_FILE, type Seal, TABLES, wordsOf } from './format.js';
 
 /** Opens a stored run. The run's own process passes the `ids` that it has already. */
 export function readHistory(dir: string, ids?: IdTable): History {
@@ -36,7 +36,7 @@ function load(database: Database.Database, dir: string, knownIds: IdTable | unde
     database.prepare<[], Row>(`select * from ${table} order by rowid`).iterate();
   const parsed = <T>(table: string): T[] =>
     Array.from(rows<{ json: string }>(table), ({ json }) => JSON.parse(json) as T);
-  const facts: { plan?: Plan; ending?: Ending; seal?: Seal } = Object.fromEntries(
+  const facts: { plan?: Plan; ending?: Ending; seal?: Seal & { checksum: number } } = Object.fromEntries(
     Array.from(rows<{ name: string; json: string }>('facts'), ({ name, json }) => [name, JSON.parse(json)]),
   );
   const { plan, ending, seal } = facts;
@@ -45,6 +45,7 @@ function load(database: Database.Database, dir: string, knownIds: IdTable | unde
     if (database.prepare(`select count(*) from ${table}`).pluck().get() !== seal[table])
       throw damaged(path, `${table} are missing`);
   }
+  if (!knownIds && checksumOf(database) !== seal.checksum) throw damaged(path, 'its checksum does not match');
   const ids = knownIds ?? new IdTable();
   if (!knownIds)
     for (const row of rows<{ bytes: Buffer; lengths: Buffer }>('ids'))
@@ -63,6 +64,14 @@ function load(database: Database.Database, dir: string, knownIds: IdTable | unde
     notes: parsed('notes'),
     events: () => eventBlocks(path),
   };
+}
+
+function checksumOf(database: Database.Database): number {
+  let sum = 0;
+  for (const query of ["json from facts where name <> 'seal'", ...TABLES.map((table) => `* from ${table}`)])
+    for (const row of database.prepare<[], (string | Buffer)[]>(`select ${query}`).raw().iterate())
+      sum = addToChecksum(sum, row);
+  return sum;
 }
 
 function* eventBlocks(path: string): Iterable<Int32Array> {

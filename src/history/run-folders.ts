@@ -10,7 +10,7 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { CannotRunError, messageOf } from '../model/errors.js';
 import { signal } from '../system/processes.js';
 import { uniqueName } from '../system/scratch.js';
@@ -25,7 +25,7 @@ const MANIFESTS_KEPT = 1000;
 const MARKER = '.relcheck-run';
 const RUN_NAME = /^\d{8}-\d{9}-.*-[0-9a-f]{4}$/;
 /** Not hidden, since CI artifacts leave hidden files out. */
-export const MANIFEST_NAME = /^\d{8}-\d{9}-shard-\d+-of-\d+-[0-9a-f]{4}\.json$/;
+const MANIFEST_NAME = /^\d{8}-\d{9}-shard-\d+-of-\d+-[0-9a-f]{4}\.json$/;
 /** All that relcheck and the app write in a run's folder. */
 export const RUN_PARTS = { history: HISTORY_FILE, logs: 'logs', app: 'app' } as const;
 
@@ -62,12 +62,28 @@ export function makeRunFolder(out: string, scenario: string): string {
 }
 
 /** Oldest first: the folder itself if it is a run, else the runs in and under it. */
-export function findRuns(folder: string, depth = 3): string[] {
-  if (existsSync(join(folder, HISTORY_FILE))) return [folder];
-  if (depth === 0 || !statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
-  return readdirSync(folder)
-    .toSorted()
-    .flatMap((name) => findRuns(join(folder, name), depth - 1));
+export function findRuns(folder: string): string[] {
+  return find(folder).filter((path) => !isManifest(path));
+}
+
+export function findManifests(folder: string): string[] {
+  return find(folder).filter(isManifest);
+}
+
+function isManifest(path: string): boolean {
+  return MANIFEST_NAME.test(basename(path));
+}
+
+/** A run that has lost its history is found too, so that it cannot pass unseen. */
+function find(path: string, depth = 4): string[] {
+  if (isManifest(path) || existsSync(join(path, HISTORY_FILE))) return [path];
+  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [];
+  if (RUN_NAME.test(basename(path))) return [path];
+  return depth === 0
+    ? []
+    : readdirSync(path)
+        .toSorted()
+        .flatMap((name) => find(join(path, name), depth - 1));
 }
 
 /** Deletes all but the newest runs and the manifests of their shards, sparing those of a relcheck that is still running. */
@@ -83,7 +99,7 @@ export function pruneRuns(out: string, keep = RUNS_KEPT): void {
     }
   }
   const oldestLeft = old.length > 0 ? (runs.find((name) => existsSync(join(out, name, MARKER))) ?? '~') : '';
-  const manifests = names.filter((name) => MANIFEST_NAME.test(name));
+  const manifests = names.filter(isManifest);
   for (const [position, name] of manifests.entries())
     if (name < oldestLeft || position < manifests.length - MANIFESTS_KEPT) rmSync(join(out, name), { force: true });
 }

@@ -16,7 +16,7 @@ const manifestSchema = z
     /** Left out until the shard has finished. */
     outcome: z
       .object({
-        /** Folders are relative to the manifest, so that both can move. */
+        /** Paths are relative to the manifest, so that both can move. */
         runs: z.array(z.object({ folder: z.string(), scenarioFile: z.string().optional() })),
         /** Why the shard is inconclusive, where no run says so. */
         doubts: z.array(z.string()),
@@ -51,7 +51,10 @@ export async function recordShard<R extends Report>(
   const report = await work();
   // A new name sorts after the shard's runs, so that pruning takes it last.
   write({
-    runs: report.runs.map(({ dir, scenarioFile }) => ({ folder: relative(out, dir), scenarioFile })),
+    runs: report.runs.map(({ dir, scenarioFile }) => ({
+      folder: relative(out, dir),
+      scenarioFile: scenarioFile && relative(out, scenarioFile),
+    })),
     doubts: (report.reasons ?? []).filter((reason) => reason !== NOTHING_RAN),
     trials: report.trials,
   });

@@ -10,7 +10,16 @@ import {
 } from '../model/events.js';
 import type { Ending, Listing, Plan } from '../model/history.js';
 import type { IdTable } from '../model/id-table.js';
-import { APPLICATION_ID, FORMAT_VERSION, HISTORY_FILE, SCHEMA, type Seal, TABLES, toBlob } from './format.js';
+import {
+  addToChecksum,
+  APPLICATION_ID,
+  FORMAT_VERSION,
+  HISTORY_FILE,
+  SCHEMA,
+  type Seal,
+  TABLES,
+  toBlob,
+} from './format.js';
 
 /** A row for each event would cost more than all the rest of the proxy. */
 const EVENTS_A_BLOCK = 16_384;
@@ -22,6 +31,7 @@ export class HistoryWriter implements Recorder {
   private readonly block = new Int32Array(EVENTS_A_BLOCK * EVENT_WORDS);
   private used = 0;
   private idsWritten = 0;
+  private checksum = 0;
   private readonly rows: Seal = { ids: 0, lanes: 0, notes: 0, events: 0, listings: 0 };
   private readonly inserts: Record<keyof Seal, Database.Statement<unknown[]>>;
   /** The clock is read once for all events that arrive together. */
@@ -74,7 +84,7 @@ export class HistoryWriter implements Recorder {
     this.writeBlock();
     for (const { ids, ...listing } of listings) this.insert('listings', JSON.stringify(listing), toBlob(ids));
     this.fact('ending', ending);
-    this.fact('seal', this.rows);
+    this.fact('seal', { ...this.rows, checksum: this.checksum });
     this.close();
   }
 
@@ -100,12 +110,15 @@ export class HistoryWriter implements Recorder {
   }
 
   private fact(name: string, value: object): void {
-    this.database.prepare('insert into facts values (?, ?)').run(name, JSON.stringify(value));
+    const json = JSON.stringify(value);
+    this.database.prepare('insert into facts values (?, ?)').run(name, json);
+    this.checksum = addToChecksum(this.checksum, [json]);
   }
 
-  private insert(table: keyof Seal, ...values: unknown[]): void {
+  private insert(table: keyof Seal, ...values: (string | Buffer)[]): void {
     if (!this.database.open) return; // Connections that close with the run come after the seal.
     this.inserts[table].run(...values);
     this.rows[table]++;
+    this.checksum = addToChecksum(this.checksum, values);
   }
 }
