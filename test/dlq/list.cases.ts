@@ -64,6 +64,7 @@ export function listCases(shared: Shared) {
       await thirtyTimes(async () => {
         const listing = await listDeadLetters({ ...site.source, rotate });
         expect(listing).toMatchObject({ type, depth: 5, read, warnings: [] });
+        expect(listing.groups).toMatchObject(read ? [{ source: 'work', reason: 'rejected' }] : []);
         expect(listing.notRead ?? 'read').toMatch(read ? /^read$/ : /quorum queue/);
         await site.expectDepth('dead', 5);
       });

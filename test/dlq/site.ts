@@ -109,5 +109,9 @@ export async function siteOn(shared: Shared, type: string, deadArguments = {}, d
 
 export function diedIn(queue: string, secondsAgo = 0, reason = 'rejected') {
   const time = { '!': 'timestamp', value: Math.floor(Date.now() / 1000) - secondsAgo };
-  return { 'x-death': [{ queue, reason, time, count: 1, 'routing-keys': [`${queue}.key`] }] };
+  return {
+    'x-death': [
+      { queue, reason, time, count: { '!': 'long', value: 1 }, exchange: 'orders', 'routing-keys': [`${queue}.key`] },
+    ],
+  };
 }
