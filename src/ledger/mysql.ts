@@ -1,3 +1,4 @@
+import type { Socket } from 'node:net';
 import { CONNECT_TIMEOUT_MS, type LedgerKind, READ_TIMEOUT_MS } from './ledger.js';
 
 const SCHEME = /^(mysql|mariadb):/i;
@@ -31,6 +32,8 @@ export const mysql: LedgerKind = {
       });
     } finally {
       connection.destroy();
+      // That only half-closes the socket, and the server would send the rest of the result.
+      (connection as unknown as { stream: Socket }).stream.destroy();
     }
   },
 };
