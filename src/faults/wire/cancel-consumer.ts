@@ -1,8 +1,10 @@
-import { FieldReader, shortString } from '../../amqp/fields.js';
+import { FieldReader, shortString, unsigned } from '../../amqp/fields.js';
 import { type Command, METHOD, methodCommand } from '../../amqp/frames.js';
 import { until } from '../../system/wait.js';
 import { defineFault, Moot } from '../fault.js';
 import { hitInFlight } from '../tools/links.js';
+
+const REQUEUE = 1;
 
 export const cancelConsumer = defineFault({
   name: 'cancel-consumer',
@@ -21,9 +23,15 @@ export const cancelConsumer = defineFault({
     injection.strike(`cancelled the consumer of ${link.client.process} on ${consumer.queue}`);
     hitInFlight(injection, [link]);
     const stop = injection.intercept((packet, pass) => {
-      const ours =
-        packet.link === link && packet.command.channel === command.channel && packet.command.method === METHOD.cancelOk;
-      if (!ours || FieldReader.argumentsOf(packet.command).shortString() !== consumer.tag) return pass(packet);
+      if (packet.link !== link || packet.command.channel !== command.channel) return pass(packet);
+      // What the broker sent meanwhile goes back to the queue. Else a burst would leave a dead consumer nothing to miss.
+      if (packet.command !== command && !consumer.autoAck && consuming.consumerOf(packet.command) === consumer) {
+        const { tag } = packet.entries[0]!;
+        consuming.unacked.delete(tag);
+        return link.up.write(methodCommand(command.channel, METHOD.reject, unsigned(tag, 8), Buffer.of(REQUEUE)));
+      }
+      const isReply = packet.command.method === METHOD.cancelOk;
+      if (!isReply || FieldReader.argumentsOf(packet.command).shortString() !== consumer.tag) return pass(packet);
       stop();
       consuming.end(consumer.tag, 'the broker cancelled it');
       // A real broker does not tell a client that has not asked to be told.

@@ -33,10 +33,20 @@ export async function subscribe(
   await channel.consume(queue, receive, { noAck: autoAck });
   // After a cancel the deliveries in hand can still be acked. After a close the broker has them again.
   while (ending !== 'closed' && (arrived.length > 0 || !ending)) {
-    if (arrived.length > 0) await handle(arrived.splice(0, batch), channel);
-    else await new Promise<void>((resolve) => (wake = resolve));
+    if (arrived.length === 0) await new Promise<void>((resolve) => (wake = resolve));
+    else await handleUnlessClosing(() => handle(arrived.splice(0, batch), channel));
     await nextTurn();
   }
-  if (ending === 'cancelled') await channel.close();
-  return ending!;
+  if (ending === 'closed') return ending;
+  await channel.close();
+  return 'cancelled';
+}
+
+/** An ack on a channel that is closing throws. Nothing is lost by that: the broker will deliver those messages again. */
+async function handleUnlessClosing(handle: () => void | Promise<void>): Promise<void> {
+  try {
+    await handle();
+  } catch (error) {
+    if ((error as Error).name !== 'IllegalOperationError') throw error;
+  }
 }
