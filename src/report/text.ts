@@ -1,9 +1,10 @@
 import { formatDuration } from '../model/duration.js';
 import { CLASSES, type Finding, OFFENDING_CLASSES, type Report, type RunResult } from '../model/result.js';
 import { formatCount, plural, printable } from '../model/text.js';
+import { overviewText } from './overview-text.js';
 import { storyText } from './story-text.js';
 import { bold, dim, hanging, marked, table } from './terminal.js';
-import { describeBroker, gist, overallGist } from './wording.js';
+import { describeBroker, overallGist } from './wording.js';
 
 const IDS_SHOWN = 3;
 
@@ -19,7 +20,9 @@ export function reportText(report: Report): string {
     lines(overallGist(report).split('\n')[0]!),
     verdict.length + 4,
   );
-  return [...told.map(runText), ...(runs.length > 1 ? overview(runs, told) : []), ending].join('\n\n');
+  return [...told.map(runText), ...(runs.length > 1 ? [otherRisks(runs, told), overviewText(runs)] : []), ending]
+    .filter(Boolean)
+    .join('\n\n');
 }
 
 function runText(run: RunResult): string {
@@ -94,45 +97,10 @@ function findingsText(title: string, findings: Finding[]): string {
   return entries.length > 0 ? [bold(title), ...entries].join('\n') : '';
 }
 
-function overview(runs: RunResult[], told: RunResult[]): string[] {
-  const apps = [...new Set(runs.map(({ app }) => app))];
-  const rows = runs.map((run) => {
-    const recoveries = run.faults.flatMap(({ recoveryMs }) => recoveryMs ?? []);
-    const name = printable(apps.length > 1 ? `${run.scenario} (${run.app})` : run.scenario);
-    if (run.verdict === 'skipped') return [name, marked('skipped', 'skipped'), '', '', '', ''];
-    const off = OFFENDING_CLASSES.filter((one) => run.counts[one] > 0).map(
-      (one) => `${formatCount(run.counts[one])} ${one}`,
-    );
-    const hit = run.faults.reduce((sum, fault) => sum + fault.hit, 0);
-    return [
-      name,
-      marked(run.verdict, run.verdict),
-      formatCount(hit),
-      formatCount(run.counts.applied),
-      off.join(', '),
-      recoveries.length > 0 ? formatDuration(Math.max(...recoveries)) : '',
-    ];
-  });
+/** What the runs that are not told in full have found, each thing once. */
+function otherRisks(runs: RunResult[], told: RunResult[]): string {
   const key = ({ code, process }: Finding): string => `${code} ${process}`;
   const shown = new Set(told.flatMap(({ findings }) => findings.map(key)));
-  const risks = new Map(
-    runs
-      .flatMap(({ findings }) => findings)
-      .filter((finding) => !shown.has(key(finding)))
-      .map((finding) => [key(finding), finding]),
-  );
-  const skips = runs
-    .filter(({ verdict }) => verdict === 'skipped')
-    .map((run) => hanging(`  ${marked('skipped')} `, printable(`${run.scenario}: ${gist(run)}`), 4));
-  const title = [
-    ...(apps.length === 1 ? apps : []),
-    describeBroker(runs.find(({ broker }) => broker.nodes > 0) ?? runs[0]!),
-    `seed ${runs[0]!.seed}`,
-  ];
-  const grid = table(['drill', 'verdict', 'hit', 'applied', 'otherwise', 'recovery'], rows, [2, 3, 5]);
-  return [
-    findingsText('Risks seen', [...risks.values()]),
-    skips.join('\n'),
-    `${hanging('', printable(title.join(' · ')))}\n${grid}`,
-  ].filter(Boolean);
+  const others = runs.flatMap(({ findings }) => findings).filter((finding) => !shown.has(key(finding)));
+  return findingsText('Risks seen', [...new Map(others.map((finding) => [key(finding), finding])).values()]);
 }

@@ -1,5 +1,5 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { choice } from '../../schema/values.js';
-import { until } from '../../system/wait.js';
 import { defineFault } from '../fault.js';
 import { hitEverything } from '../tools/links.js';
 import { chooseNodes, describeNodes } from '../tools/nodes.js';
@@ -25,8 +25,11 @@ export const partition = defineFault({
   async inject(injection, { node, links, clients }) {
     const { proxy } = injection;
     const sandbox = injection.broker.sandbox!;
-    await until(Infinity, () => !sandbox.isPartitioned);
+    // While it waits its turn, the rest of the triggering client's load waits too, or it would find nothing to hit.
+    const resume = injection.packet?.link.up.hold();
+    while (sandbox.isPartitioned) await sleep(10);
     await proxy.holdWhile(async () => {
+      resume?.();
       await injection.topologySynced();
       const minority = (await chooseNodes(injection, node)).flat();
       hitEverything(injection);

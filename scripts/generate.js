@@ -1,0 +1,35 @@
+// Writes the files that are made from the code. With --check it only says whether they are up to date.
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { jsonSchemas } from '../dist/src/spec/json-schemas.js';
+import { commandReference } from './command-reference.js';
+import { drillTable, faultReference } from './fault-reference.js';
+
+/** Replaces what lies between a pair of markers in a page. */
+function within(path, sections) {
+  let page = readFileSync(path, 'utf8');
+  for (const [name, text] of Object.entries(sections)) {
+    page = page.replace(
+      new RegExp(`(<!-- ${name} -->)[^]*(<!-- /${name} -->)`),
+      (_, open, close) => `${open}\n${text}\n${close}`,
+    );
+  }
+  return [path, page];
+}
+
+const files = [
+  ...Object.entries(jsonSchemas()).map(([name, schema]) => [`schemas/${name}`, `${JSON.stringify(schema, null, 2)}\n`]),
+  within('docs/faults.md', { drills: drillTable(), faults: faultReference() }),
+  within('docs/commands.md', { commands: await commandReference() }),
+];
+
+for (const [path, content] of files) {
+  if (existsSync(path) && readFileSync(path, 'utf8') === content) continue;
+  if (process.argv.includes('--check')) {
+    console.error(`${path} is out of date. Run \`npm run generate\`.`);
+    process.exitCode = 1;
+  } else {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, content);
+  }
+}
