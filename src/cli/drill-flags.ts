@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import { Flags } from '@oclif/core';
 import { MAX_MESSAGES, MAX_SEED } from '../model/limits.js';
 import { DEDUP_KINDS, FLAW_NAMES, QUEUE_TYPES } from '../pipeline/settings.js';
@@ -70,6 +71,10 @@ export const drillFlags = {
   listen: Flags.string({
     summary: 'The address that the proxy listens on, for services in containers. By default loopback.',
     helpValue: 'ADDRESS',
+    async parse(text) {
+      if (isIP(text) === 0) throw new Error(`Expected an IP address of this machine, or 0.0.0.0, not "${text}"`);
+      return text;
+    },
   }),
   ...outFlag,
   ...reportFlags,

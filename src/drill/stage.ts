@@ -61,6 +61,7 @@ export async function buildStage(
     host: listen,
     // Beyond loopback, guest:guest would open the broker to the whole network.
     password: isLoopback(listen) ? (broker.info.external ? 'guest' : undefined) : randomBytes(12).toString('hex'),
+    ownLogins: isLoopback(listen),
   });
   const env = {
     ...inheritedEnvironment(),

@@ -22,6 +22,7 @@ export interface LinkOptions extends Observers {
   node: number;
   endpoint: Endpoint;
   password?: string;
+  ownLogins?: boolean;
   route(packet: Packet): void;
   onClose(link: Link): void;
 }
@@ -104,7 +105,11 @@ export class Link {
     if (!this.isOpen) return;
     if (command.method === METHOD.startOk) {
       this.understandsCancel = understandsCancel(command);
-      command = withLogin(command, this.options.endpoint, this.options.password);
+      const { endpoint, password, ownLogins } = this.options;
+      // A broker trusts guest from loopback, where the proxy may be. With no password it refuses a stranger for us.
+      command =
+        withLogin(command, endpoint, password) ??
+        (ownLogins ? command : withLogin(command, { ...endpoint, password: '' })!);
     } else if (command.method === METHOD.open) command = withVhost(command, this.options.endpoint);
     const { step, event, entries } = toBroker ? this.session.fromClient(command) : this.session.fromBroker(command);
     const packet = { command, step, event, entries, link: this, toBroker };

@@ -4,9 +4,9 @@ import { type Command, withArguments } from '../amqp/frames.js';
 
 /**
  * Logs in to the broker on the client's behalf, so that the app never sees the real password. With `required`, only a
- * client that gave that password is vouched for, and any other login goes to the broker as it is.
+ * client that gave that password is vouched for, and any other gets undefined.
  */
-export function withLogin(startOk: Command, { username, password }: Endpoint, required?: string): Command {
+export function withLogin(startOk: Command, { username, password }: Endpoint, required?: string): Command | undefined {
   const fields = FieldReader.argumentsOf(startOk).skipLong();
   const from = fields.at;
   const mechanism = fields.shortString();
@@ -16,7 +16,7 @@ export function withLogin(startOk: Command, { username, password }: Endpoint, re
     mechanism === 'AMQPLAIN'
       ? new FieldReader(fields.buffer, responseAt).table().PASSWORD
       : response.toString().split('\0')[2];
-  if (required !== undefined && given !== required) return startOk;
+  if (required !== undefined && given !== required) return undefined;
   return withArguments(
     startOk,
     from,

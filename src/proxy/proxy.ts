@@ -23,6 +23,8 @@ export interface ProxyOptions extends Observers {
   host: string;
   /** If set, only a client that gives it is logged in with the endpoint's credentials. */
   password?: string;
+  /** Any other login goes to the broker as it is. Without this it is refused. */
+  ownLogins?: boolean;
 }
 
 interface Stage {

@@ -25,8 +25,8 @@ export class Cleanup {
     const key = nextKey++;
     let erasing: Promise<void> | undefined;
     const owned: Owned = {
-      update: (changed) => tellWarden(key, (trace = changed)),
       // A dismissed warden is erasing it already.
+      update: (changed) => (isDismissed() ? undefined : tellWarden(key, (trace = changed))),
       erase: () => (erasing ??= isDismissed() ? Promise.resolve() : erase(trace).finally(owned.forget)),
       forget: () => {
         erasing ??= Promise.resolve();
