@@ -44,6 +44,6 @@ export function ledgerMismatch(listings: Listing[], accepted: IdSet, ids: IdTabl
   return `the ids do not match: the accepted ledger has "${ids.text(first)}", and the ${ledgerName(stranger)} has "${ids.text(stranger.ids[0]!)}"`;
 }
 
-export function ledgerName({ place, name }: Listing): string {
+export function ledgerName({ place, name }: Pick<Listing, 'place' | 'name'>): string {
   return `${place} ledger${name && ` of ${name}`}`;
 }

@@ -25,7 +25,7 @@ export function reportText(report: Report): string {
     .join('\n\n');
 }
 
-function runText(run: RunResult): string {
+export function runText(run: RunResult): string {
   const causes = run.findings.filter(({ explains }) => explains > 0);
   const risks = run.findings.filter(({ explains }) => explains === 0);
   const facts = [

@@ -13,6 +13,8 @@ export const DEFAULT_APP_FILE = 'relcheck.yaml';
 export interface App extends Omit<AppFile, 'processes' | 'ledgers' | 'broker'> {
   /** What reports call it. */
   name: string;
+  /** Its app file. The built-in pipeline has none to point to. */
+  file?: string;
   folder: string;
   processes: ProcessSpec[];
   /** In the order in which they are read. */
@@ -43,6 +45,7 @@ export function loadApp(path: string, { purpose, variables = {} }: LoadOptions):
   return {
     ...file,
     name: path,
+    file: path,
     folder,
     variables,
     processes: Object.entries(file.processes).map(([name, spec]) => ({ name, ...spec })),

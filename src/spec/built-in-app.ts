@@ -19,7 +19,7 @@ export function loadBuiltInApp(settings: PipelineOptions, options: LoadOptions, 
     PIPELINE_CODE: packagePath('dist/src/pipeline'),
     PIPELINE_SETTINGS: JSON.stringify({ ...settings, flaw }),
   };
-  const app = loadApp(packagePath('src/pipeline/relcheck.yaml'), { ...options, variables });
+  const { file: _, ...app } = loadApp(packagePath('src/pipeline/relcheck.yaml'), { ...options, variables });
   const traits = [
     flaw && `flaw ${flaw}`,
     settings.queueType && `${settings.queueType} queues`,

@@ -11,7 +11,7 @@ export const dependencyOutage = defineFault({
   parks: true,
   probes: ({ dependencies }) =>
     Object.keys(dependencies).flatMap((name) => [
-      { settings: { name }, steps: ['deliver', 'publish'] },
+      { settings: { name }, steps: ['deliver'] },
       { settings: { name }, steps: ['deliver'], partner: { fault: 'redrive', at: 'healed' }, odds: 0.5 },
     ]),
   lacks: ({ name }, { dependencies }) =>

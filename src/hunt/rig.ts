@@ -1,0 +1,124 @@
+import { join, relative } from 'node:path';
+import { Mutex, Semaphore } from 'async-mutex';
+import type { Broker } from '../broker/broker.js';
+import { judge } from '../check/judge.js';
+import { BrokerKeeper } from '../drill/broker-keeper.js';
+import type { Job } from '../drill/job.js';
+import { makeJob } from '../drill/make-job.js';
+import type { DrillOptions } from '../drill/options.js';
+import { recordRun } from '../drill/record-run.js';
+import { readHistory } from '../history/reader.js';
+import { deleteRun, makeRunFolder } from '../history/run-folders.js';
+import { CannotRunError } from '../model/errors.js';
+import { IdTable } from '../model/id-table.js';
+import { type Progress, SILENT } from '../model/progress.js';
+import type { App } from '../spec/app.js';
+import { loadScenario } from '../spec/scenario.js';
+import type { Cleanup } from '../system/cleanup.js';
+import { type Outcome, outcomeOf } from './outcome.js';
+import { isBrokerWide, scenarioOf, type Trial } from './trial.js';
+
+export interface RigOptions extends DrillOptions {
+  seed: number;
+  out: string;
+  /** The folder for scenario files. */
+  save: string;
+  /** The app file, unless the app is the built-in one. */
+  appFile?: string;
+}
+
+/** What stands in for the app's `settle`: for ids that are missing when all is quiet, and for any wait at all. */
+export interface Haste {
+  missingMs?: number;
+  settleMs?: number;
+}
+
+/** Runs trials on one warm broker, `jobs` at a time, or alone where the others would feel it. */
+export class Rig {
+  trials = 0;
+  private turns = new Semaphore(1);
+  private slots = 1;
+  private readonly keeper: BrokerKeeper;
+  private readonly booting = new Mutex();
+  private readonly folders = new Set<string>();
+
+  constructor(
+    cleanup: Cleanup,
+    readonly app: App,
+    private readonly options: RigOptions,
+    private readonly progress: Progress,
+  ) {
+    this.keeper = new BrokerKeeper(cleanup);
+    cleanup.defer(() => this.folders.forEach((dir) => this.discard(dir)));
+  }
+
+  get jobs(): number {
+    return this.slots;
+  }
+
+  /** Only while nothing runs. */
+  set jobs(jobs: number) {
+    this.turns = new Semaphore((this.slots = jobs));
+  }
+
+  /** Where the trial's scenario file would lie, and all that it would hold. */
+  fileOf(trial: Trial): { path: string; text: string } {
+    const { save, appFile } = this.options;
+    const { name, text } = scenarioOf(trial, appFile && relative(save, appFile));
+    return { path: join(save, `${name}.yaml`), text };
+  }
+
+  jobOf(trial: Trial): Job {
+    const { path, text } = this.fileOf(trial);
+    return makeJob(loadScenario(path, text), this.app, { ...this.options, messages: undefined });
+  }
+
+  run(trial: Trial, { missingMs, settleMs = Infinity }: Haste, signal?: AbortSignal): Promise<Outcome> {
+    const weight = trial.faults.some(isBrokerWide) ? this.slots : 1;
+    return this.turns.runExclusive(async (): Promise<Outcome> => {
+      if (signal?.aborted) return { status: 'stopped' };
+      const app = { ...this.app, settle: Math.min(this.app.settle, settleMs) };
+      const job = { ...this.jobOf(trial), app, hurry: { signal, missingMs } };
+      try {
+        return await this.carryOut(trial, job);
+      } catch (error) {
+        if (error instanceof CannotRunError && error.code === 'cannot-mount')
+          return { status: 'moot', index: 0, why: error.message };
+        return { status: 'broke', error };
+      }
+    }, weight);
+  }
+
+  /** The folder of any other run is deleted. */
+  keep(dir: string): void {
+    this.folders.delete(dir);
+  }
+
+  discard(dir: string): void {
+    try {
+      if (this.folders.delete(dir)) deleteRun(dir);
+    } catch {
+      // The app left something that we may not delete.
+    }
+  }
+
+  private async carryOut(trial: Trial, job: Job): Promise<Outcome> {
+    const broker = await this.booting.runExclusive(() => this.soundBroker(job));
+    if (job.hurry?.signal?.aborted) return { status: 'stopped' };
+    const record = { dir: makeRunFolder(this.options.out, job.scenario.name), ids: new IdTable() };
+    this.folders.add(record.dir);
+    await recordRun(job, broker, record, SILENT);
+    const history = readHistory(record.dir, record.ids);
+    const outcome = outcomeOf({ trial, history, run: judge(history) }, job.hurry?.signal?.aborted ?? false);
+    if (outcome.status !== 'stopped') this.trials++;
+    if (outcome.status !== 'failed' && trial.faults.length > 0) this.discard(record.dir);
+    return outcome;
+  }
+
+  private async soundBroker(job: Job): Promise<Broker> {
+    const broker = await this.keeper.get(job.broker, this.progress);
+    if (broker.failure() === undefined && broker.inService().length === broker.info.nodes) return broker;
+    await this.keeper.drop();
+    return this.keeper.get(job.broker, this.progress);
+  }
+}
