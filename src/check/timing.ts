@@ -4,7 +4,7 @@ import { NO_ID } from '../model/id-table.js';
 import type { FaultResult, RunResult } from '../model/result.js';
 import type { Wire } from './wire.js';
 
-interface Strike {
+export interface Strike {
   fault: number;
   atMs: number;
   healedAtMs: number;
@@ -19,7 +19,7 @@ interface Strike {
 const AFTERMATH_MS = 20;
 const DISTURBANCES: Note['type'][] = ['disconnect', 'channel-error', 'consumer-end', 'process-end'];
 
-const rounded = (ms: number): number => Math.round(ms * 10) / 10;
+export const rounded = (ms: number): number => Math.round(ms * 10) / 10;
 
 /**
  * Recovery is from the heal to the next progress. Where the fault cut processes off it is until the last of them is
@@ -47,7 +47,7 @@ export function faultResults(history: History, wire: Wire): FaultResult[] {
   });
 }
 
-function strikesOf({ notes, ending }: History): Strike[] {
+export function strikesOf({ notes, ending }: History): Strike[] {
   const strikes: Strike[] = [];
   for (const note of notes) {
     if (note.type === 'strike')
