@@ -1,19 +1,11 @@
 import { writeFileSync } from 'node:fs';
 import { Command, Flags } from '@oclif/core';
-import {
-  choiceOf,
-  lengthFlags,
-  listFlag,
-  outputFlag,
-  parseCount,
-  parseSize,
-  shareFlag,
-} from '../../src/cli/bench-flags.js';
+import { choiceOf, lengthFlags, listFlag, parseCount, parseSize, shareFlag } from '../../src/cli/bench-flags.js';
 import { brokerOptions } from '../../src/cli/broker-options.js';
-import { brokerFlags, durationFlag, jsonFlag } from '../../src/cli/flags.js';
+import { deliverBench } from '../../src/cli/deliver-bench.js';
+import { brokerFlags, durationFlag, jsonFlag, outputFlag, pageFlags } from '../../src/cli/flags.js';
 import { withProgress } from '../../src/cli/progress.js';
 import { BENCH_MODES, BENCH_QUEUE_TYPES } from '../../src/model/bench-result.js';
-import { EXIT } from '../../src/model/errors.js';
 
 export default class BenchConfirms extends Command {
   static override summary = 'Measure what each confirm mode costs in throughput, latency and CPU.';
@@ -72,6 +64,7 @@ export default class BenchConfirms extends Command {
     }),
     csv: outputFlag({ summary: 'Write the rows as CSV.' }),
     hdr: outputFlag({ summary: "Write latencies in HdrHistogram's percentile format, one file a row." }),
+    ...pageFlags,
     ...jsonFlag,
     ...brokerFlags,
   };
@@ -80,7 +73,7 @@ export default class BenchConfirms extends Command {
     const { flags } = await this.parse(BenchConfirms);
     const { benchConfirms } = await import('../../src/bench/confirms.js');
     const { confirmsCsv, confirmsHdr } = await import('../../src/report/bench-files.js');
-    const { confirmsText } = await import('../../src/report/bench-text.js');
+    const { confirmsSheet } = await import('../../src/report/confirms-sheet.js');
     const options = {
       ...brokerOptions(flags),
       modes: flags.mode,
@@ -107,7 +100,6 @@ export default class BenchConfirms extends Command {
     const result = await withProgress((progress) => benchConfirms(options, progress));
     if (flags.csv) writeFileSync(flags.csv, confirmsCsv(result));
     if (flags.hdr) for (const [path, text] of confirmsHdr(result, flags.hdr)) writeFileSync(path, text);
-    this.log(flags.json ? JSON.stringify(result) : confirmsText(result));
-    process.exitCode = EXIT[result.verdict];
+    await deliverBench(flags, result, confirmsSheet(result));
   }
 }

@@ -1,5 +1,3 @@
-import { accessSync, constants, mkdirSync, statSync } from 'node:fs';
-import { dirname } from 'node:path';
 import { Flags, type Interfaces } from '@oclif/core';
 import { durationFlag } from './flags.js';
 
@@ -45,19 +43,6 @@ export const shareFlag = Flags.custom<number>({
   async parse(text) {
     if (/^\d+(\.\d+)?%$/.test(text)) return Number(text.slice(0, -1)) / 100;
     return /^(0|0?\.\d+)$/.test(text) ? Number(text) : expected('a share such as 10% or 0.1', text);
-  },
-});
-
-/** Checked at once, so that a long run does not end in a file that cannot be written. */
-export const outputFlag = Flags.custom<string>({
-  helpValue: 'FILE',
-  helpGroup: 'output',
-  async parse(path) {
-    const existing = statSync(path, { throwIfNoEntry: false });
-    if (path === '' || path.endsWith('/') || existing?.isDirectory()) expected('the path of a file', path);
-    mkdirSync(dirname(path), { recursive: true });
-    accessSync(existing ? path : dirname(path), constants.W_OK);
-    return path;
   },
 });
 

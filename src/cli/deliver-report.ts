@@ -1,13 +1,18 @@
-import { accessSync, constants, mkdirSync, statSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { writeFileSync } from 'node:fs';
 import { messageOf, UsageError } from '../model/errors.js';
 import type { Progress } from '../model/progress.js';
 import { exitCodeOf, type Report } from '../model/result.js';
+import { ensureWritable } from './flags.js';
 import { withProgress } from './progress.js';
 
 /** Each format is loaded only when its flag is given. */
 const FILE_FORMATS = {
   junit: async (report: Report) => (await import('../report/junit.js')).reportJunit(report),
+  markdown: async (report: Report) => (await import('../report/markdown.js')).reportMarkdown(report),
+  async html(report: Report) {
+    const { storedDetail } = await import('../join/stored-detail.js');
+    return (await import('../report/html/report-page.js')).reportHtml(report, storedDetail);
+  },
 } satisfies Record<string, (report: Report) => Promise<string>>;
 
 type Format = keyof typeof FILE_FORMATS;
@@ -22,21 +27,17 @@ export async function deliverReport<R extends Report>(
   const files = (Object.keys(FILE_FORMATS) as Format[]).flatMap((format) =>
     flags[format] === undefined ? [] : { format, path: flags[format] },
   );
-  for (const { format, path } of files) prepareFile(`--${format}`, path);
   const report = await withProgress(work);
   for (const { format, path } of files) writeFileSync(path, await FILE_FORMATS[format](report));
   console.log(flags.json ? JSON.stringify(report) : (asText ?? (await import('../report/text.js')).reportText)(report));
   process.exitCode = exitCodeOf(report);
 }
 
-/** A path that cannot be written is refused before the work, not after it. */
+/** For a path that is not itself the value of an `outputFlag`. */
 export function prepareFile(flag: string, path: string): void {
   try {
-    mkdirSync(dirname(path), { recursive: true });
-    const existing = statSync(path, { throwIfNoEntry: false });
-    if (existing?.isDirectory() || path === '') throw new Error('it is a folder');
-    accessSync(existing ? path : dirname(path), constants.W_OK);
+    ensureWritable(path);
   } catch (error) {
-    throw new UsageError('bad-flag', `${flag} ${path} cannot be written: ${messageOf(error)}`);
+    throw new UsageError('bad-flag', `${flag}: ${messageOf(error)}`);
   }
 }

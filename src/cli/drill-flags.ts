@@ -2,7 +2,7 @@ import { isIP } from 'node:net';
 import { Flags } from '@oclif/core';
 import { MAX_MESSAGES, MAX_SEED } from '../model/limits.js';
 import { DEDUP_KINDS, FLAW_NAMES, QUEUE_TYPES } from '../pipeline/settings.js';
-import { brokerFlags, durationFlag, jsonFlag } from './flags.js';
+import { brokerFlags, durationFlag, jsonFlag, outputFlag, pageFlags } from './flags.js';
 
 const control = (job: string) =>
   Flags.string({
@@ -45,7 +45,8 @@ export const pipelineFlags = {
 
 export const reportFlags = {
   ...jsonFlag,
-  junit: Flags.string({ summary: 'Also write a JUnit XML report.', helpValue: 'FILE' }),
+  junit: outputFlag({ summary: 'Also write a JUnit XML report.' }),
+  ...pageFlags,
 };
 
 export const drillFlags = {

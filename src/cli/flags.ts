@@ -1,3 +1,5 @@
+import { accessSync, constants, mkdirSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { Flags } from '@oclif/core';
 import { parseDuration } from '../model/duration.js';
 
@@ -12,6 +14,29 @@ export const durationFlag = Flags.custom<number>({
 });
 
 export const jsonFlag = { json: Flags.boolean({ summary: 'Print one JSON object on stdout, and nothing else.' }) };
+
+/** Checked at once, so that a long run does not end in a file that cannot be written. */
+export function ensureWritable(path: string): void {
+  const existing = statSync(path, { throwIfNoEntry: false });
+  if (path === '' || path.endsWith('/') || existing?.isDirectory())
+    throw new Error(`Expected the path of a file, not "${path}"`);
+  mkdirSync(dirname(path), { recursive: true });
+  accessSync(existing ? path : dirname(path), constants.W_OK);
+}
+
+export const outputFlag = Flags.custom<string>({
+  helpValue: 'FILE',
+  helpGroup: 'output',
+  async parse(path) {
+    ensureWritable(path);
+    return path;
+  },
+});
+
+export const pageFlags = {
+  html: outputFlag({ summary: 'Also write one self-contained page, with charts.' }),
+  markdown: outputFlag({ summary: "Also write a Markdown summary, for a CI job's page." }),
+};
 
 export const urlFlags = {
   url: Flags.string({

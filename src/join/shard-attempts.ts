@@ -72,7 +72,9 @@ function timeOf(path: string): string {
 
 /** The last is the newest try that finished, if any did. */
 function byPreference(a: Attempt, b: Attempt): number {
-  return Number(a.outcome !== undefined) - Number(b.outcome !== undefined) || timeOf(a.path).localeCompare(timeOf(b.path));
+  return (
+    Number(a.outcome !== undefined) - Number(b.outcome !== undefined) || timeOf(a.path).localeCompare(timeOf(b.path))
+  );
 }
 
 function doubtsAbout(counted: Attempt[]): string[] {

@@ -35,7 +35,8 @@ export function storedReport(folders: string[]): Report {
       // A luckier second try does not undo a proven fail.
       .filter(({ verdict }) => !superseded || verdict === 'fail'),
   );
-  if (runs.length + attempts.length === 0) throw unreadable[0] ?? new UsageError('no-history', 'Name a folder of runs.');
+  if (runs.length + attempts.length === 0)
+    throw unreadable[0] ?? new UsageError('no-history', 'Name a folder of runs.');
   const doubts = [...joined.doubts, ...unreadable.map(({ message }) => message.replace(/\.$/, ''))];
   const { trials } = joined;
   // A hunt that found nothing stores no run.
@@ -46,5 +47,8 @@ export function storedReport(folders: string[]): Report {
 function contentsOf(folder: string): { runs: string[]; manifests: string[] } {
   const [runs, manifests] = [findRuns(folder), findManifests(folder)];
   if (runs.length + manifests.length > 0) return { runs, manifests };
-  throw new UsageError('no-history', existsSync(folder) ? `${folder} holds no run or shard.` : `${folder} does not exist.`);
+  throw new UsageError(
+    'no-history',
+    existsSync(folder) ? `${folder} holds no run or shard.` : `${folder} does not exist.`,
+  );
 }

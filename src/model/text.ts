@@ -6,6 +6,11 @@ export function printable(text: string): string {
   });
 }
 
+/** Printable, and cut to a length, for a page that must stay small whatever an id or a process's output holds. */
+export function clipped(text: string, most: number): string {
+  return text.length > most ? `${printable(text.slice(0, most).replace(/[\ud800-\udbff]$/, ''))}…` : printable(text);
+}
+
 /** Hides the password of every URL in the text. */
 export function redact(text: string): string {
   return text

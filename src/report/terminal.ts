@@ -2,6 +2,8 @@ import chalk from 'chalk';
 import Table from 'cli-table3';
 import wrapAnsi from 'wrap-ansi';
 import type { RunResult } from '../model/result.js';
+import { printable } from '../model/text.js';
+import type { Grid } from './grids.js';
 
 type Status = RunResult['verdict'];
 
@@ -35,6 +37,14 @@ export function hanging(lead: string, text: string, indent = lead.length): strin
       '\n',
       `\n${' '.repeat(indent)}`,
     )
+  );
+}
+
+export function gridText({ head, rows, figures }: Grid): string {
+  return table(
+    head,
+    rows.map((row) => row.map(printable)),
+    figures,
   );
 }
 
