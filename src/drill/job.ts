@@ -16,8 +16,11 @@ import type { Rounds } from './trigger.js';
 export interface Hurry {
   /** Ends the run as its timeout would. */
   signal?: AbortSignal;
-  /** Stands in for `settle` while all is quiet and ids are missing. A loss that is found so is not proven. */
-  missingMs?: number;
+  /**
+   * Asked again and again while nothing moves, with whether missing ids are all that is left. True ends the run as
+   * `settle` would, but a loss or a stall that is found so is not proven.
+   */
+  givesUp?(idleMs: number, onlyMissing: boolean): boolean;
 }
 
 /** One scenario on one app, with everything decided. */

@@ -50,8 +50,7 @@ export async function settle(run: Run, hurry: Hurry = {}): Promise<Outcome> {
     const starting = supervisor.isStarting && supervisor.starts - mark.starts <= PATIENT_RESTARTS;
     const retrying = standing.ttlRunning && traffic.longestLoop <= PATIENT_RETRIES;
     if (!schedule.isActive && !starting && !retrying) idleMs += tick;
-    const patience = Math.min(app.settle, (standing.onlyMissing && hurry.missingMs) || Infinity);
-    const outOfPatience = idleMs >= patience;
+    const outOfPatience = idleMs >= app.settle || hurry.givesUp?.(idleMs, standing.onlyMissing === true) === true;
     if (now < next.look && !outOfPatience) continue;
 
     const before = standing;
@@ -70,7 +69,7 @@ export async function settle(run: Run, hurry: Hurry = {}): Promise<Outcome> {
     if (outOfPatience)
       return {
         reason: 'no-progress',
-        detail: `no progress for ${formatDuration(patience)} while waiting for ${standing.waitsFor ?? 'the ledgers to stop growing'}`,
+        detail: `no progress for ${formatDuration(Math.min(idleMs, app.settle))} while waiting for ${standing.waitsFor ?? 'the ledgers to stop growing'}`,
       };
   }
   return { reason: 'timeout', detail: `still under way at the timeout of ${formatDuration(run.timeoutMs)}` };

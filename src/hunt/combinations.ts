@@ -1,7 +1,7 @@
 import { type Random, seeded } from '../system/random.js';
 import { entriesOf, type Move } from './moves.js';
 import type { Planned } from './plan.js';
-import { type Entry, isBrokerWide } from './trial.js';
+import { type Entry, isBrokerWide, omit } from './trial.js';
 
 /** A broker-wide trial takes the time of some twenty others. */
 const BROKER_WIDE_WEIGHT = 0.03;
@@ -20,7 +20,7 @@ export function* combinations(moves: Move[], messages: number, seed: number): Ge
       const [kind, delay] = [random(), DELAYS_MS[Math.floor(random() * DELAYS_MS.length)]!];
       const changes: Partial<Entry> = { optional: true, ...(delay > 0 && { after: `${delay}ms` }) };
       const [entry, ...partners] = entriesOf(draw(followers, random), position + Math.floor(random() * 10), changes);
-      const { times: _times, every: _every, ...once } = entry!;
+      const once = omit(entry!, 'times', 'every');
       const previous = faults.at(-1)!;
       if (kind < 0.5 && partners.length === 0) {
         // Only a client that has lost something sets up again.

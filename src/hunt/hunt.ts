@@ -1,6 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { endpointsOf } from '../broker/options.js';
+import { BrokerKeeper } from '../drill/broker-keeper.js';
 import { randomSeed } from '../drill/make-job.js';
 import { chooseApp, type DrillOptions } from '../drill/options.js';
 import { DEFAULT_OUT, prepareOut, pruneRuns } from '../history/run-folders.js';
@@ -19,7 +20,6 @@ import { prepareAgenda } from './prepare.js';
 import { Rig } from './rig.js';
 import { Search } from './search.js';
 import { chooseJobs } from './side-by-side.js';
-import { surveyOf } from './survey.js';
 
 export interface HuntOptions extends Omit<DrillOptions, 'durationMs'> {
   budgetMs: number;
@@ -40,8 +40,15 @@ interface Yield {
   oneAtATime?: string;
 }
 
-/** Searches for a fault schedule that breaks the app, and shrinks it to a scenario file. */
-export async function hunt(options: HuntOptions, progress: Progress = SILENT): Promise<HuntReport> {
+/**
+ * Searches for a fault schedule that breaks the app, and shrinks it to a scenario file. Hunts that follow one another
+ * can share a `keeper`, and so a warm broker.
+ */
+export async function hunt(
+  options: HuntOptions,
+  progress: Progress = SILENT,
+  keeper?: BrokerKeeper,
+): Promise<HuntReport> {
   const budget = new Budget(options.budgetMs);
   const { out = DEFAULT_OUT, save = out, seed = randomSeed(), shard, messages } = options;
   endpointsOf(options);
@@ -50,7 +57,7 @@ export async function hunt(options: HuntOptions, progress: Progress = SILENT): P
   return recordShard({ out, shard, job: ['hunt', app.name, messages ?? app.messages] }, () =>
     withCleanup(async (cleanup) => {
       cleanup.defer(() => pruneRuns(out));
-      const rig = new Rig(cleanup, app, { ...options, out, save, seed, appFile: app.file }, progress);
+      const rig = new Rig(cleanup, keeper ?? new BrokerKeeper(cleanup), app, { ...options, out, save, seed }, progress);
       const { runs = [], doubts = [], ...rest } = await explore(rig, budget, options, progress);
       for (const { dir } of runs) rig.keep(dir);
       const verdicts = runs.map(({ verdict }) => (verdict === 'fail' ? verdict : 'inconclusive'));
@@ -67,20 +74,18 @@ export async function hunt(options: HuntOptions, progress: Progress = SILENT): P
 async function explore(rig: Rig, budget: Budget, options: HuntOptions, progress: Progress): Promise<Yield> {
   const tooShort = `a budget of ${formatDuration(budget.totalMs)} was too short to cover anything`;
   const calm = { faults: [], messages: options.messages ?? rig.app.messages };
-  const baseline = await budget.until(0, ({ signal }) => rig.run(calm, {}, signal));
+  const patience = new Patience();
+  const baseline = await budget.until(0, ({ signal }) => patience.sitOut(rig, calm, signal).outcome);
   if (baseline.status === 'broke') throw baseline.error;
   if (!('run' in baseline)) return { doubts: [tooShort] };
-  if (baseline.status === 'failed') return { runs: [{ ...saved(rig, baseline), foundAfterMs: budget.spentMs }] };
   if (baseline.status !== 'passed') return { runs: [saved(rig, baseline)] };
 
-  const { sites, longestGapMs } = surveyOf(baseline.history);
-  const patience = new Patience(longestGapMs);
   let { jobs, oneAtATime } = chooseJobs(rig.app, options.jobs, baseline.run.broker.external === true);
   if (jobs > 1) {
     // The app file cannot show all that an app shares: a port for its metrics, say.
     rig.jobs = jobs;
     const pair = await budget.until(0, ({ signal }) =>
-      Promise.all([calm, calm].map((trial) => rig.run(trial, patience.forAll, signal))),
+      Promise.all([calm, calm].map((trial) => patience.sitOut(rig, trial, signal).outcome)),
     );
     if (pair.some(({ status }) => status !== 'passed' && status !== 'stopped')) {
       rig.jobs = 1;
@@ -89,15 +94,11 @@ async function explore(rig: Rig, budget: Budget, options: HuntOptions, progress:
   }
 
   const logbook = new Logbook();
-  const agenda = prepareAgenda(rig, baseline, sites, logbook, options.shard);
+  const agenda = prepareAgenda(rig, baseline, logbook, options.shard);
   const tools = { rig, budget, patience, progress };
   const search = new Search(agenda, logbook, tools, { ...options, baselineMs: baseline.run.durationMs });
   await search.run();
-  const runs = search.finds.map(({ proof, failed, replays, foundAfterMs }) => ({
-    ...saved(rig, proof),
-    reproduced: { failed, replays },
-    foundAfterMs,
-  }));
+  const runs = search.finds.map(({ proof, ...history }) => ({ ...saved(rig, proof), ...history }));
   const coverage = logbook.coverage(agenda.notReached);
   const { doubts } = search;
   if (logbook.coveredCount + doubts.length === 0)

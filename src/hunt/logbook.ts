@@ -4,9 +4,10 @@ import { type Coverage, type Stage, STAGES, type Untested } from '../model/hunt-
 import { redact } from '../model/text.js';
 import type { Outcome } from './outcome.js';
 import type { Planned } from './plan.js';
-import { describeTrial, type Entry, type Trial } from './trial.js';
+import { describeTrial, type Entry, omit, type Trial } from './trial.js';
 
 const UNDECIDED_KEPT = 100;
+const TIMING = ['at', 'after', 'times', 'every', 'for', 'optional'];
 
 /** What the search has tried, and what came of it. */
 export class Logbook {
@@ -23,8 +24,7 @@ export class Logbook {
   readonly isPointless = ({ faults }: Trial): boolean => faults.some((entry) => this.moot.has(familyOf(entry)));
 
   notApplicable(entry: Pick<Entry, 'fault'>, why: string): void {
-    const { fault, ...settings } = untimed(entry as Entry);
-    const { process: _, backlog: _backlog, ...telling } = settings;
+    const { fault, ...telling } = omit(entry as Entry, ...TIMING, 'process', 'backlog');
     const what = [fault, ...Object.entries(telling).map(([name, value]) => `(${name}: ${value})`)].join(' ');
     this.moot.set(familyOf(entry as Entry), { what, why });
   }
@@ -67,12 +67,7 @@ export class Logbook {
   }
 }
 
-function untimed(entry: Entry): Record<string, unknown> {
-  const timing = ['at', 'after', 'times', 'every', 'for', 'optional'];
-  return Object.fromEntries(Object.entries(entry).filter(([name]) => !timing.includes(name)));
-}
-
 /** The same for all entries that differ only in when they strike. */
 function familyOf(entry: Entry): string {
-  return JSON.stringify(untimed(entry));
+  return JSON.stringify(omit(entry, ...TIMING));
 }

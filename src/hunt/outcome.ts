@@ -27,9 +27,13 @@ export type Outcome =
   /** It was called off, and says nothing. */
   | { status: 'stopped' };
 
+export function failsAs({ checks }: RunResult, kind: OffendingClass): boolean {
+  return checks.some(({ name, status }) => name === kind && status === 'fail');
+}
+
 export function outcomeOf(judged: Judged, wasStopped: boolean): Outcome {
   const { run, history } = judged;
-  const kind = OFFENDING_CLASSES.find((name) => run.checks.some((one) => one.name === name && one.status === 'fail'));
+  const kind = OFFENDING_CLASSES.find((name) => failsAs(run, name));
   if (kind) return { ...judged, status: 'failed', kind };
   if (run.verdict === 'pass') return { ...judged, status: 'passed' };
   if (wasStopped && history.ending.reason === 'timeout') return { status: 'stopped' };

@@ -1,34 +1,46 @@
-import type { RunResult } from '../model/result.js';
-import type { Haste } from './rig.js';
+import type { Hurry } from '../drill/job.js';
+import type { Outcome } from './outcome.js';
+import type { Rig } from './rig.js';
+import type { Trial } from './trial.js';
 
-const LEAST_MS = { missing: 500, stalled: 1000 };
+/** What a run in which nothing moves is heading for. */
+export type Silence = 'lost' | 'stalled';
 
-/** How long to wait for an app that seems to have failed. It grows as the app turns out to be slow. */
+export interface Wait {
+  outcome: Promise<Outcome>;
+  /** Resolves if the run is silent for longer than this app has been seen to come back from. */
+  silence: Promise<Silence>;
+}
+
+/** How long a silence must be to look like a failure. It grows as the app, or the machine, turns out to be slow. */
 export class Patience {
-  private missingMs: number;
-  private stalledMs = LEAST_MS.stalled;
+  private readonly ms: Record<Silence, number> = { lost: 400, stalled: 1000 };
 
-  constructor(longestGapMs: number) {
-    this.missingMs = Math.max(LEAST_MS.missing, 2 * longestGapMs);
+  /** Runs the trial under the app's own settle, and learns from it if it passes. */
+  sitOut(rig: Rig, trial: Trial, signal: AbortSignal): Wait {
+    const longest = { lost: 0, stalled: 0 };
+    let notice: (silence: Silence) => void;
+    const silence = new Promise<Silence>((resolve) => (notice = resolve));
+    const givesUp = (idleMs: number, onlyMissing: boolean): boolean => {
+      const kind = onlyMissing ? 'lost' : 'stalled';
+      longest[kind] = Math.max(longest[kind], idleMs);
+      if (idleMs >= this.ms[kind]) notice(kind);
+      return false;
+    };
+    const outcome = rig.run(trial, { signal, givesUp }).then((ended) => {
+      if (ended.status === 'passed' || ended.status === 'missed')
+        for (const kind of ['lost', 'stalled'] as const) this.ms[kind] = Math.max(this.ms[kind], 2 * longest[kind]);
+      return ended;
+    });
+    return { outcome, silence };
   }
 
-  /** An app that is slow to come back looks just like one that never does, so only a loss is taken early. */
-  get forLosses(): Haste {
-    return { missingMs: this.missingMs };
-  }
-
-  get forAll(): Haste {
-    return { settleMs: Math.max(this.missingMs, this.stalledMs), missingMs: this.missingMs };
-  }
-
-  noteRecovery({ faults }: RunResult): void {
-    this.stalledMs = Math.max(this.stalledMs, ...faults.map(({ recoveryMs = 0 }) => 2 * recoveryMs));
-  }
-
-  /** Takes a run that passed where a hurried one failed. False if slowness cannot be why. */
-  noteLateness({ windowMs }: RunResult): boolean {
-    if (!windowMs || windowMs.max < this.missingMs) return false;
-    this.missingMs = 2 * windowMs.max;
-    return true;
+  /** Cuts a run short. An app that is slow to come back looks just like a stalled one, so that is only on request. */
+  hurry(signal: AbortSignal, alsoStalls = false): Hurry {
+    return {
+      signal,
+      givesUp: (idleMs, onlyMissing) =>
+        onlyMissing ? idleMs >= this.ms.lost : alsoStalls && idleMs >= this.ms.stalled,
+    };
   }
 }

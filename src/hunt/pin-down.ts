@@ -1,10 +1,11 @@
+import type { Hurry } from '../drill/job.js';
+import type { Reproduced } from '../model/hunt-result.js';
 import type { Progress } from '../model/progress.js';
-import type { RunResult } from '../model/result.js';
-import { within } from '../system/wait.js';
+import type { OffendingClass } from '../model/result.js';
 import type { Budget } from './budget.js';
-import type { Failed, Outcome } from './outcome.js';
-import type { Patience } from './patience.js';
-import type { Haste, Rig } from './rig.js';
+import { type Failed, failsAs, type Outcome } from './outcome.js';
+import type { Patience, Silence } from './patience.js';
+import type { Rig } from './rig.js';
 import { shrink } from './shrink.js';
 import { describeTrial, type Trial } from './trial.js';
 
@@ -15,79 +16,75 @@ export interface Tools {
   progress: Progress;
 }
 
-export interface Replays {
-  /** A run that failed with the app's own settle, and with no other run beside it while its faults struck. */
+export interface Suspect {
+  trial: Trial;
+  /** Its run failed, or is still under way and has fallen silent. */
+  sign: Failed | Silence;
+  outcome: Promise<Outcome>;
+}
+
+export interface Replays extends Reproduced {
+  /** A replay that failed under the app's own settle. */
   proof?: Failed;
-  /** A run that passed with the app's own settle. */
-  acquittal?: RunResult;
-  failed: number;
-  replays: number;
 }
 
 const REPLAYS = 10;
 /** Ten restarts of a broker are more than a count is worth. */
-const LONGEST_REPLAYS_MS = 30_000;
+const LONGEST_REPLAYS_MS = 40_000;
 
 /** Turns a failure that the search saw into the smallest trial that fails every time, or else the surest one. */
 export class PinDown {
-  private readonly haste: Haste;
-  /** What a run takes, short of waiting out a settle. */
-  private readonly runMs: number;
+  /** Aborted if the suspect's own run does not fail after all. */
+  private readonly acquittal = new AbortController();
+  private readonly kinds: OffendingClass[];
+  private readonly isStall: boolean;
 
   constructor(
-    private readonly suspect: Failed,
+    private readonly suspect: Suspect,
     private readonly tools: Tools,
   ) {
-    const { kind, history, run } = suspect;
-    this.haste = kind === 'stalled' ? tools.patience.forAll : tools.patience.forLosses;
-    const waited = kind === 'stalled' && history.ending.reason === 'no-progress' ? tools.rig.app.settle : 0;
-    this.runMs = Math.max(0, run.durationMs - waited);
+    const { sign, outcome } = suspect;
+    // What is stuck while the app runs may be gone once it has stopped.
+    this.kinds = typeof sign === 'string' ? ['lost', 'stalled'] : [sign.kind];
+    this.isStall = (typeof sign === 'string' ? sign : sign.kind) === 'stalled';
+    void outcome.then(({ status }) => status === 'failed' || this.acquittal.abort());
   }
 
-  /** `isLate` says whether a run that passed shows the app to be slow, and so the failure to have been none. */
-  async run(isLate: (passed: RunResult) => boolean): Promise<Replays | 'late'> {
-    const { suspect, tools } = this;
-    const proofMs = this.runMs + tools.rig.app.settle;
-    tools.progress.step(`Shrinking: ${suspect.run.reasons.join('; ')} under ${describeTrial(suspect.trial)}`);
-    const trials = await shrink(suspect.trial, (candidates) => this.firstFailing(candidates, proofMs + this.runMs));
-    let best: Replays = { failed: 0, replays: 0 };
+  /** With no `proof`, the counts are those of the trial as it was found. */
+  async run(): Promise<Replays> {
+    const { trial: found } = this.suspect;
+    this.tools.progress.step(`Shrinking ${describeTrial(found)}`);
+    let best: Replays | undefined;
+    const trials = await shrink(found, (candidates) => this.firstFailing(candidates));
     for (const trial of trials) {
-      const isLast = trial === trials.at(-1) || tools.budget.leftMs < 2 * proofMs;
-      tools.progress.step(`Replaying ${describeTrial(trial)}`);
-      const replays = await this.replay(trial, isLast);
-      if (replays.proof && (!best.proof || sureness(replays) > sureness(best))) best = replays;
-      if (
-        !best.proof &&
-        suspect.kind === 'lost' &&
-        replays.acquittal &&
-        replays.failed > 1 &&
-        isLate(replays.acquittal)
-      )
-        return 'late';
-      if (isLast || (replays.proof && replays.failed === replays.replays)) break;
+      const replays = await this.replay(trial, trial !== trials.at(-1));
+      if (replays.proof && (!best || sureness(replays) > sureness(best))) best = replays;
+      if (replays.proof && replays.failed === replays.replays) break;
     }
-    if (best.proof) return best;
-    const asFound = await this.replay(suspect.trial, true);
-    return !asFound.proof && suspect.kind === 'lost' && asFound.acquittal && isLate(asFound.acquittal)
-      ? 'late'
-      : asFound;
+    return best ?? this.replay(found, false);
   }
 
   private isSame(outcome: Outcome): outcome is Failed {
-    return outcome.status === 'failed' && outcome.kind === this.suspect.kind;
+    return outcome.status === 'failed' && this.kinds.some((kind) => failsAs(outcome.run, kind));
   }
 
-  private firstFailing(candidates: Trial[], keepMs: number): Promise<Trial | undefined> {
+  private signalOf(stop: AbortController): AbortSignal {
+    return AbortSignal.any([stop.signal, this.acquittal.signal]);
+  }
+
+  private hurry(stop: AbortController): Hurry {
+    return this.tools.patience.hurry(this.signalOf(stop), this.isStall);
+  }
+
+  private firstFailing(candidates: Trial[]): Promise<Trial | undefined> {
     const { rig, budget } = this.tools;
-    return budget.until(keepMs, async (stop) => {
-      const runs = candidates.map((trial) => rig.run(trial, this.haste, stop.signal));
+    // What is left is for proving the result.
+    return budget.until(Math.min(2 * rig.app.settle, budget.totalMs / 4), async (stop) => {
+      const runs = candidates.map((trial) => rig.run(trial, this.hurry(stop)));
       try {
         for (const running of runs) {
           const outcome = await running;
-          // A load that ignores RELCHECK_MESSAGES would fail with any number, and the file would mislead.
-          const obeyed = (run: RunResult, { messages }: Trial): boolean =>
-            messages === this.suspect.trial.messages || run.accepted < this.suspect.run.accepted;
-          if (this.isSame(outcome) && obeyed(outcome.run, outcome.trial)) return outcome.trial;
+          if (this.isSame(outcome) && this.loadObeyed(outcome)) return outcome.trial;
         }
         return undefined;
       } finally {
@@ -97,31 +94,37 @@ export class PinDown {
     });
   }
 
-  /** Unless it `isLast`, it gives up at the first replay that does not fail. */
-  private replay(trial: Trial, isLast: boolean): Promise<Replays> {
-    const { rig, budget } = this.tools;
+  /** A load that ignores RELCHECK_MESSAGES would fail with any number, and the file would mislead. */
+  private loadObeyed({ trial, run }: Failed): boolean {
+    const { messages } = this.suspect.trial;
+    return trial.messages === messages || run.accepted < messages;
+  }
+
+  /** With `hasOthers` to try, it gives up at the first replay that does not fail. */
+  private replay(trial: Trial, hasOthers: boolean): Promise<Replays> {
+    const { rig, budget, progress } = this.tools;
+    if (!this.acquittal.signal.aborted) progress.step(`Replaying ${describeTrial(trial)}, ${trial.messages} messages`);
     return budget.until(Math.max(0, budget.leftMs - LONGEST_REPLAYS_MS), async (stop) => {
       const tally: Replays = { failed: 0, replays: 0 };
       const count = (outcome: Outcome): void => {
         if (outcome.status === 'stopped' || outcome.status === 'broke') return;
         tally.replays++;
         if (this.isSame(outcome)) tally.failed++;
-        else if (!isLast) stop.abort();
+        else if (hasOthers) stop.abort();
       };
-      // The last chance of a proof is taken even past the budget: a failure that was seen must not be dropped.
+      let left = REPLAYS;
+      // One replay at a time waits out the real settle, until one has failed so. The others use that time.
       const prove = async (): Promise<void> => {
-        const outcome = await rig.run(trial, {}, isLast ? undefined : stop.signal);
-        count(outcome);
-        if (this.isSame(outcome)) tally.proof = outcome;
-        if (outcome.status === 'passed') tally.acquittal = outcome.run;
+        while (!tally.proof && left-- > 0) {
+          const outcome = await rig.run(trial, { signal: this.signalOf(stop) });
+          count(outcome);
+          if (this.isSame(outcome)) tally.proof = outcome;
+        }
       };
-      let started = 1;
-      const proving = prove();
-      // Once its faults have struck, that run only waits, and the others can use the time.
-      await (isLast ? proving : within(this.runMs, proving));
-      for (; isLast && !tally.proof && started < REPLAYS && !stop.signal.aborted; started++) await prove();
-      const others = Array.from({ length: REPLAYS - started }, () => rig.run(trial, this.haste, stop.signal));
-      await Promise.all([proving, ...others.map((running) => running.then(count))]);
+      const repeat = async (): Promise<void> => {
+        while (left-- > 0) count(await rig.run(trial, this.hurry(stop)));
+      };
+      await Promise.all([prove().then(repeat), ...Array.from({ length: rig.jobs - 1 }, repeat)]);
       return tally;
     });
   }

@@ -9,20 +9,19 @@ import { entriesOf, type Move, movesOf } from './moves.js';
 import type { Judged } from './outcome.js';
 import { planTrials } from './plan.js';
 import type { Rig } from './rig.js';
-import type { Site } from './survey.js';
+import { sitesOf } from './survey.js';
 import { type Entry, USUAL_PERCENT } from './trial.js';
 
 /** Makes the agenda from the baseline, and notes in the logbook what does not apply. */
 export function prepareAgenda(
   rig: Rig,
-  { run, trial: { messages } }: Judged,
-  sites: Site[],
+  { run, history, trial: { messages } }: Judged,
   logbook: Logbook,
   shard: Shard | undefined,
 ): Agenda {
   const all = movesOf(
     rig.app,
-    sites,
+    sitesOf(history),
     run.findings.map(({ code }) => code),
   );
   const dear = new Set<Move>();

@@ -2,8 +2,8 @@ import { join, relative } from 'node:path';
 import { Mutex, Semaphore } from 'async-mutex';
 import type { Broker } from '../broker/broker.js';
 import { judge } from '../check/judge.js';
-import { BrokerKeeper } from '../drill/broker-keeper.js';
-import type { Job } from '../drill/job.js';
+import type { BrokerKeeper } from '../drill/broker-keeper.js';
+import type { Hurry, Job } from '../drill/job.js';
 import { makeJob } from '../drill/make-job.js';
 import type { DrillOptions } from '../drill/options.js';
 import { recordRun } from '../drill/record-run.js';
@@ -23,14 +23,6 @@ export interface RigOptions extends DrillOptions {
   out: string;
   /** The folder for scenario files. */
   save: string;
-  /** The app file, unless the app is the built-in one. */
-  appFile?: string;
-}
-
-/** What stands in for the app's `settle`: for ids that are missing when all is quiet, and for any wait at all. */
-export interface Haste {
-  missingMs?: number;
-  settleMs?: number;
 }
 
 /** Runs trials on one warm broker, `jobs` at a time, or alone where the others would feel it. */
@@ -38,17 +30,16 @@ export class Rig {
   trials = 0;
   private turns = new Semaphore(1);
   private slots = 1;
-  private readonly keeper: BrokerKeeper;
   private readonly booting = new Mutex();
   private readonly folders = new Set<string>();
 
   constructor(
     cleanup: Cleanup,
+    private readonly keeper: BrokerKeeper,
     readonly app: App,
     private readonly options: RigOptions,
     private readonly progress: Progress,
   ) {
-    this.keeper = new BrokerKeeper(cleanup);
     cleanup.defer(() => this.folders.forEach((dir) => this.discard(dir)));
   }
 
@@ -63,8 +54,8 @@ export class Rig {
 
   /** Where the trial's scenario file would lie, and all that it would hold. */
   fileOf(trial: Trial): { path: string; text: string } {
-    const { save, appFile } = this.options;
-    const { name, text } = scenarioOf(trial, appFile && relative(save, appFile));
+    const { save } = this.options;
+    const { name, text } = scenarioOf(trial, this.app.file && relative(save, this.app.file));
     return { path: join(save, `${name}.yaml`), text };
   }
 
@@ -73,12 +64,11 @@ export class Rig {
     return makeJob(loadScenario(path, text), this.app, { ...this.options, messages: undefined });
   }
 
-  run(trial: Trial, { missingMs, settleMs = Infinity }: Haste, signal?: AbortSignal): Promise<Outcome> {
+  run(trial: Trial, hurry: Hurry): Promise<Outcome> {
     const weight = trial.faults.some(isBrokerWide) ? this.slots : 1;
     return this.turns.runExclusive(async (): Promise<Outcome> => {
-      if (signal?.aborted) return { status: 'stopped' };
-      const app = { ...this.app, settle: Math.min(this.app.settle, settleMs) };
-      const job = { ...this.jobOf(trial), app, hurry: { signal, missingMs } };
+      if (hurry.signal?.aborted) return { status: 'stopped' };
+      const job = { ...this.jobOf(trial), hurry };
       try {
         return await this.carryOut(trial, job);
       } catch (error) {

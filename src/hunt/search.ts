@@ -1,16 +1,16 @@
-import { messageOf } from '../model/errors.js';
 import { formatDuration } from '../model/duration.js';
+import { messageOf } from '../model/errors.js';
+import type { HuntRun } from '../model/hunt-result.js';
 import { plural } from '../model/text.js';
 import type { Agenda } from './agenda.js';
 import type { Logbook } from './logbook.js';
-import { type Failed, signatureOf } from './outcome.js';
-import { PinDown, type Replays, type Tools } from './pin-down.js';
+import { type Failed, type Outcome, signatureOf } from './outcome.js';
+import { PinDown, type Suspect, type Tools } from './pin-down.js';
 import type { Planned } from './plan.js';
 import { describeTrial, extraMs, type Trial } from './trial.js';
 
-export interface Find extends Replays {
+export interface Find extends Required<Pick<HuntRun, 'reproduced' | 'foundAfter'>> {
   proof: Failed;
-  foundAfterMs: number;
 }
 
 export interface SearchOptions {
@@ -22,6 +22,12 @@ export interface SearchOptions {
   baselineMs: number;
 }
 
+interface Sighting extends Suspect, Pick<Find, 'foundAfter'> {
+  trial: Planned;
+  /** Its run had a short settle, and proves nothing. */
+  hurried: boolean;
+}
+
 const BROKEN_IN_A_ROW = 5;
 
 /** Works through the agenda until it finds a failure or the budget ends. */
@@ -29,8 +35,10 @@ export class Search {
   readonly finds: Find[] = [];
   /** Why finding nothing would be no pass. */
   readonly doubts: string[] = [];
+  private readonly sightings: Sighting[] = [];
   private readonly known = new Set<string>();
   private brokenInARow = 0;
+  private underWay = 0;
 
   constructor(
     private readonly agenda: Agenda,
@@ -40,63 +48,83 @@ export class Search {
   ) {}
 
   async run(): Promise<void> {
+    const { rig, budget, progress } = this.tools;
     while (this.options.all || this.finds.length === 0) {
-      this.tools.progress.step('Searching');
-      const suspect = await this.nextSuspect();
-      if (!suspect) return;
-      await this.examine(suspect);
+      if (this.sightings.length === 0) {
+        progress.step('Searching');
+        await budget.until(0, (stop) => Promise.all(Array.from({ length: rig.jobs }, () => this.work(stop))));
+      }
+      const sighting = this.sightings.shift();
+      if (!sighting) return;
+      await this.examine(sighting);
     }
   }
 
-  private nextSuspect(): Promise<(Failed & { trial: Planned }) | undefined> {
-    const { agenda, logbook, tools } = this;
-    const { rig, budget, patience, progress } = tools;
+  private async work(stop: AbortController): Promise<void> {
+    const { rig, budget, progress } = this.tools;
     const { baselineMs, maxTrials = Infinity } = this.options;
     const fits = (trial: Trial): boolean => baselineMs + extraMs(trial) < budget.leftMs;
-    return budget.until(0, async (stop) => {
-      let suspect: (Failed & { trial: Planned }) | undefined;
-      const work = async (): Promise<void> => {
-        for (let trial; !stop.signal.aborted && rig.trials < maxTrials && (trial = agenda.take(fits));) {
-          progress.detail(
-            `${plural(rig.trials, 'trial')}, ${formatDuration(budget.leftMs)} left: ${describeTrial(trial)}`,
-          );
-          const outcome = await rig.run(trial, patience.forLosses, stop.signal);
-          const isNew = outcome.status === 'failed' && !this.known.has(signatureOf(outcome));
-          if (isNew && !suspect) {
-            suspect = { ...outcome, trial };
-            stop.abort();
-          } else if (isNew || outcome.status === 'stopped') agenda.putBack(trial);
-          else logbook.record(trial, outcome);
-          if (outcome.status === 'failed' && !isNew) rig.discard(outcome.run.dir);
-          if (outcome.status === 'passed') patience.noteRecovery(outcome.run);
-          if (outcome.status !== 'broke') this.brokenInARow = 0;
-          else if (++this.brokenInARow === BROKEN_IN_A_ROW) {
-            this.doubts.push(`the search ended early, as trial after trial could not run: ${messageOf(outcome.error)}`);
-            stop.abort();
-          }
-        }
-      };
-      await Promise.all(Array.from({ length: rig.jobs }, work));
-      return suspect;
-    });
+    while (!stop.signal.aborted && rig.trials + this.underWay < maxTrials && this.brokenInARow < BROKEN_IN_A_ROW) {
+      const trial = this.agenda.take(fits);
+      if (!trial) return;
+      progress.detail(`${plural(rig.trials, 'trial')}, ${formatDuration(budget.leftMs)} left: ${describeTrial(trial)}`);
+      this.underWay++;
+      await this.attempt(trial, stop);
+      this.underWay--;
+    }
   }
 
-  private async examine(suspect: Failed & { trial: Planned }): Promise<void> {
+  /** A run that falls silent goes on to its real end, past the budget if need be, while shrinking begins. */
+  private async attempt(trial: Planned, stop: AbortController): Promise<void> {
     const { rig, budget, patience } = this.tools;
-    const foundAfterMs = budget.spentMs;
-    const replays = await new PinDown(suspect, this.tools).run((passed) => patience.noteLateness(passed));
-    if (replays === 'late') return this.agenda.putBack(suspect.trial);
-    // A run that settled by itself, with nothing beside it, needs no second one to prove it.
-    const standsAlone = suspect.history.ending.reason === 'settled' && rig.jobs === 1;
-    const proof = replays.proof ?? (standsAlone ? suspect : undefined);
+    const own = new AbortController();
+    const callOff = (): void => own.abort();
+    stop.signal.addEventListener('abort', callOff);
+    // Once the verdict is a fail, most failures are that one again, and not worth a wait each.
+    const hurried = this.finds.length > 0;
+    const wait = hurried ? undefined : patience.sitOut(rig, trial, own.signal);
+    const outcome = wait?.outcome ?? rig.run(trial, patience.hurry(own.signal));
+    const first = await Promise.race(wait ? [outcome, wait.silence] : [outcome]);
+    stop.signal.removeEventListener('abort', callOff);
+    const isSilent = typeof first === 'string' && !stop.signal.aborted;
+    const ended = isSilent ? undefined : await outcome;
+    if (ended && !this.isNew(ended)) return this.note(trial, ended);
+    const foundAfter = { trials: rig.trials + (ended ? 0 : 1), ms: budget.spentMs };
+    this.sightings.push({ trial, outcome, hurried, foundAfter, sign: ended ?? (first as 'lost' | 'stalled') });
+    stop.abort();
+  }
+
+  private isNew(outcome: Outcome): outcome is Failed {
+    return outcome.status === 'failed' && !this.known.has(signatureOf(outcome));
+  }
+
+  private note(trial: Planned, outcome: Outcome): void {
+    if (outcome.status === 'stopped') return this.agenda.putBack(trial);
+    this.logbook.record(trial, outcome);
+    if (outcome.status === 'failed') this.tools.rig.discard(outcome.run.dir);
+    if (outcome.status !== 'broke') this.brokenInARow = 0;
+    else if (++this.brokenInARow === BROKEN_IN_A_ROW)
+      this.doubts.push(`the search ended early, as trial after trial could not run: ${messageOf(outcome.error)}`);
+  }
+
+  private async examine(sighting: Sighting): Promise<void> {
+    const { trial, sign, hurried, foundAfter } = sighting;
+    const { rig } = this.tools;
+    if (typeof sign !== 'string' && !this.isNew(sign)) return this.note(trial, sign);
+    const pinned = await new PinDown(sighting, this.tools).run();
+    const seen = await sighting.outcome;
+    if (seen.status !== 'failed') return this.note(trial, seen);
+    // A stall that came once, beside other runs, may have been the machine's.
+    const isProof = !hurried && (seen.kind !== 'stalled' || rig.jobs === 1);
+    const { proof = isProof ? seen : undefined, ...reproduced } = pinned;
     if (!proof) {
-      const why = `${suspect.run.reasons.join('; ')} once, and not in ${plural(replays.replays, 'replay')}`;
-      rig.keep(suspect.run.dir);
-      this.logbook.leaveUndecided(suspect.trial, why);
-      return void this.doubts.push(`${describeTrial(suspect.trial)} gave ${why}. That run is in ${suspect.run.dir}`);
+      const why = `${seen.run.reasons.join('; ')} once, which ${plural(reproduced.replays, 'replay')} did not confirm`;
+      rig.keep(seen.run.dir);
+      this.logbook.leaveUndecided(trial, why);
+      return void this.doubts.push(`${describeTrial(trial)} gave ${why}. That run is in ${seen.run.dir}`);
     }
-    this.logbook.record(suspect.trial, suspect);
-    if (!this.known.has(signatureOf(proof))) this.finds.push({ ...replays, proof, foundAfterMs });
-    this.known.add(signatureOf(suspect)).add(signatureOf(proof));
+    this.logbook.record(trial, seen);
+    if (this.isNew(proof)) this.finds.push({ proof, reproduced, foundAfter });
+    this.known.add(signatureOf(seen)).add(signatureOf(proof));
   }
 }

@@ -1,4 +1,4 @@
-import { type Entry, isBrokerWide, repeated, type Trial } from './trial.js';
+import { type Entry, isBrokerWide, omit, repeated, type Trial } from './trial.js';
 
 /** Gives the first of the candidates that fails as the original did. */
 export type FirstFailing = (candidates: Trial[]) => Promise<Trial | undefined>;
@@ -8,24 +8,33 @@ const ROOM_TO_BE_SURE = 10;
 
 /** The smallest trial that still fails, and then ever larger ones, in case it failed by luck. */
 export async function shrink(original: Trial, firstFailing: FirstFailing): Promise<Trial[]> {
-  let fewFaults: Trial = { ...original, faults: original.faults.map(({ optional: _, ...entry }) => entry) };
-  while (fewFaults.faults.length > 1) {
-    const { faults, messages } = fewFaults;
-    const fewer = await firstFailing(faults.map((_, index) => ({ messages, faults: without(faults, index) })));
-    if (!fewer) break;
-    fewFaults = fewer;
-  }
+  const fewFaults = await withFewestFaults(original, firstFailing);
   const { faults, messages } = fewFaults;
-  const once = { messages, faults: faults.map(({ times: _times, every: _every, ...entry }) => entry) };
+  const once = { messages, faults: faults.map((entry) => omit(entry, 'times', 'every')) };
   const fewStrikes = (faults.some(({ times }) => times) && (await firstFailing([once]))) || fewFaults;
   const counts = countsBelow(messages);
-  const smallest = (await firstFailing(counts.map((count) => ({ ...fewStrikes, messages: count })))) ?? fewStrikes;
+  let smallest = (await firstFailing(counts.map((count) => ({ ...fewStrikes, messages: count })))) ?? fewStrikes;
+  // The faults may have no part in it: an app that sends only full batches fails with few messages in any case.
+  if (await firstFailing([{ faults: [], messages: smallest.messages }])) {
+    const calm = await firstFailing([{ faults: [], messages }]);
+    if (calm) return [calm];
+    smallest = fewStrikes;
+  }
   const trials = [
     smallest,
     { faults, messages: Math.min(messages, ROOM_TO_BE_SURE * smallest.messages) },
+    fewFaults,
     faults.some(isBrokerWide) ? fewFaults : { messages, faults: repeated(faults, STRIKES_TO_BE_SURE) },
   ];
   return [...new Map(trials.map((trial) => [JSON.stringify([trial.faults, trial.messages]), trial])).values()];
+}
+
+async function withFewestFaults({ faults, messages }: Trial, firstFailing: FirstFailing): Promise<Trial> {
+  const fewer =
+    faults.length > 1 && (await firstFailing(faults.map((_, index) => ({ messages, faults: without(faults, index) }))));
+  return fewer
+    ? withFewestFaults(fewer, firstFailing)
+    : { messages, faults: faults.map((entry) => omit(entry, 'optional')) };
 }
 
 /** 1, 2, 5, 10, 20 and so on. */

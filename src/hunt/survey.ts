@@ -10,25 +10,15 @@ export interface Site {
   reach: number;
 }
 
-/** What a run with no faults shows of an app. */
-export interface Survey {
-  sites: Site[];
-  /** The longest time between two events. */
-  longestGapMs: number;
-}
-
-export function surveyOf({ lanes, events, plan }: History): Survey {
+/** What a run with no faults shows each process to do on the wire. */
+export function sitesOf({ lanes, events, plan }: History): Site[] {
   const seen = new Map<string | undefined, Record<Step, IdSet>>();
   const see = (process: string | undefined, step: Step, id: number): void => {
     if (!seen.has(process))
       seen.set(process, { publish: new IdSet(), confirm: new IdSet(), deliver: new IdSet(), ack: new IdSet() });
     seen.get(process)![step].add(id);
   };
-  let lastMs = Infinity;
-  let longestGapMs = 0;
-  visitEvents(events(), (kind, id, source, atMs) => {
-    longestGapMs = Math.max(longestGapMs, atMs - lastMs);
-    lastMs = atMs;
+  visitEvents(events(), (kind, id, source) => {
     const step = STEPS.find((name) => EVENT[name] === stateOf(kind));
     const process = step && lanes[source]!.process;
     if (!step || !process || id === NO_ID || isBystander(process)) return;
@@ -40,5 +30,5 @@ export function surveyOf({ lanes, events, plan }: History): Survey {
     .flatMap(([process, ids]) =>
       STEPS.map((step) => ({ process, step, reach: Math.min(1, ids[step].size / plan.messages) })),
     );
-  return { sites: sites.filter(({ reach }) => reach > 0), longestGapMs };
+  return sites.filter(({ reach }) => reach > 0);
 }

@@ -38,6 +38,10 @@ export function stepOf({ at }: Entry): Step | undefined {
   return typeof at === 'string' ? undefined : (Object.keys(at)[0] as Step);
 }
 
+export function omit(entry: Entry, ...names: string[]): Entry {
+  return Object.fromEntries(Object.entries(entry).filter(([name]) => !names.includes(name))) as Entry;
+}
+
 export function percent(value: number): string {
   return `${Math.max(0.1, Number(value.toFixed(1)))}%`;
 }
@@ -72,7 +76,7 @@ export function repeated(faults: Entry[], times: number): Entry[] {
 
 export function describeTrial({ faults }: Pick<Trial, 'faults'>): string {
   const describe = (entry: Entry): string => {
-    const { fault, process, at, after, times, every: _every, optional: _optional, ...settings } = entry;
+    const { fault, process, at, after, times, ...settings } = omit(entry, 'every', 'optional');
     const asides = Object.entries(settings).map(([name, value]) => (value === true ? name : `${name} ${value}`));
     return [
       fault,

@@ -4,12 +4,17 @@ import type { Report, RunResult } from './result.js';
 export const STAGES = ['steps', 'sweep', 'variations', 'combinations'] as const;
 export type Stage = (typeof STAGES)[number];
 
+export interface Reproduced {
+  failed: number;
+  replays: number;
+}
+
 export interface HuntRun extends RunResult {
   /** What `scenarioFile` holds. */
   scenarioText?: string;
-  reproduced?: { failed: number; replays: number };
-  /** From the start of the hunt to the first sight of this failure. */
-  foundAfterMs?: number;
+  reproduced?: Reproduced;
+  /** How far the hunt had come at its first sight of this failure. */
+  foundAfter?: { trials: number; ms: number };
 }
 
 export interface Untested {
