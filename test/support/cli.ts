@@ -17,8 +17,9 @@ export function folderWith(files: Record<string, string | Buffer> = {}) {
 }
 
 /** Starts the built CLI, as a user would. */
-export function startCli(args: string[], { cwd = folderWith(), env = {} } = {}) {
-  const child = spawn(process.execPath, [packagePath('bin/run.js'), ...args], {
+export function startCli(args: string[], { cwd = folderWith(), env = {}, through = [] as string[] } = {}) {
+  const [program, ...words] = [...through, process.execPath, packagePath('bin/run.js'), ...args];
+  const child = spawn(program!, words, {
     cwd,
     env: { ...process.env, RELCHECK_URL: '', ...env },
     stdio: ['ignore', 'pipe', 'pipe'],

@@ -1,22 +1,12 @@
-import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { openBroker } from '../../src/broker/open.js';
 import { withCleanup } from '../../src/system/cleanup.js';
-import { reservePort } from '../../src/system/ports.js';
 import { cli, folderWith } from '../support/cli.js';
+import { startTlsBroker } from '../support/tls.js';
 
 test('measures over amqps, and holds the certificate to its name through an added round trip', async () => {
   const cwd = folderWith();
-  const request = 'req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=localhost';
-  execFileSync('openssl', [...request.split(' '), '-addext', 'subjectAltName=DNS:localhost'], { cwd, stdio: 'pipe' });
   await withCleanup(async (cleanup) => {
-    const port = await reservePort(cleanup);
-    const config = [
-      `listeners.ssl.1 = 127.0.0.1:${port}`,
-      `ssl_options.certfile = ${cwd}/cert.pem`,
-      `ssl_options.keyfile = ${cwd}/key.pem`,
-    ].join('\n');
-    await openBroker(cleanup, { rabbitmq: '4.2', config });
+    const port = await startTlsBroker(cleanup, cwd);
     const bench = (flags: string) =>
       cli(['bench', 'confirms', ...`-C 200 --warmup 0s --json -s 256,64KiB ${flags}`.split(' ')], { cwd });
     for (const more of ['', ' --latency 2ms']) {
@@ -27,5 +17,21 @@ test('measures over amqps, and holds the certificate to its name through an adde
       const { code, stderr } = await bench(`${flags} --latency 2ms`);
       expect([code, stderr]).toEqual([4, expect.stringContaining('certificate')]);
     }
+  });
+});
+
+test('drills over amqps with a client certificate, and is refused without one', async () => {
+  const cwd = folderWith();
+  await withCleanup(async (cleanup) => {
+    const port = await startTlsBroker(cleanup, cwd, { clientCertificates: true });
+    const chaos = (more: string) =>
+      cli(`chaos lost-acks unroutable --json --url amqps://localhost:${port} --tls-ca cert.pem${more}`.split(' '), {
+        cwd,
+      });
+    expect((await chaos(' --tls-cert client.pem --tls-key client-key.pem')).json).toMatchObject({
+      verdict: 'pass',
+      runs: Array(2).fill({ counts: { applied: 1000 } }),
+    });
+    expect(await chaos('')).toMatchObject({ code: 4, stderr: expect.stringMatching(/certificate/) });
   });
 });
