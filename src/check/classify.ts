@@ -75,7 +75,8 @@ export function classify({ idCount, places, missing, ...ledgers }: Evidence): Cl
 
 function countRows(rows: Iterable<number>, idCount: number): Uint8Array {
   const counts = new Uint8ClampedArray(idCount);
-  for (const id of rows) counts[id]!++;
+  const list = rows instanceof Uint32Array ? rows : Uint32Array.from(rows);
+  for (let row = 0; row < list.length; row++) counts[list[row]!]!++;
   return new Uint8Array(counts.buffer);
 }
 

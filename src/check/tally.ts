@@ -2,7 +2,7 @@ import type { IdTable } from '../model/id-table.js';
 import { CLASSES, OFFENDING_CLASSES, type RunResult, type Tally } from '../model/result.js';
 import { type Classes, CODE, idsWith, OUTCOMES } from './classify.js';
 
-const IDS_LISTED = 1000;
+export const IDS_LISTED = 1000;
 
 export function tally(
   classes: Classes,

@@ -41,7 +41,7 @@ export async function readLedger(
     const kind = KINDS.find((candidate) => candidate.takes(spec));
     if (!kind) throw new Error('its url must start with sqlite:, postgres://, mysql:// or mariadb://');
     await withCleanup((cleanup) => kind.read(spec, rows, { cwd, env, cleanup }));
-    return { place, name, ids: rows.all };
+    return { place, name, ids: rows.all, ...(rows.leftOut > 0 && { leftOut: rows.leftOut }) };
   } catch (error) {
     return { place, name, ids: new Uint32Array(), error: redact(messageOf(error)) };
   }

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { LedgerKind } from './ledger.js';
+import { expectOneColumn } from './rows.js';
 
 const SCHEME = /^sqlite3?:(\/\/)?/i;
 
@@ -12,7 +13,9 @@ export const sqlite: LedgerKind = {
     const { default: Database } = await import('better-sqlite3');
     const database = new Database(path, { readonly: true, timeout: 2000 });
     try {
-      for (const row of database.prepare(sql!).raw().safeIntegers().iterate()) rows.addRow(row as unknown[]);
+      const query = database.prepare(sql!);
+      expectOneColumn(query.reader ? query.columns().length : 0);
+      for (const value of query.pluck().safeIntegers().iterate()) rows.addValue(value);
     } finally {
       database.close();
     }

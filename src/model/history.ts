@@ -54,6 +54,8 @@ export interface Listing {
   ids: Uint32Array;
   /** Why a ledger could not be read. */
   error?: string;
+  /** Rows of ids that were not asked about. They are left out of `ids`. */
+  leftOut?: number;
   /** Ids that a ledger held before the run. They are left out of `ids`. */
   earlier?: number;
   /** Ids that an `applied` ledger held before the run and did not gain in it, although they crossed the wire. */
