@@ -4,8 +4,7 @@ import { openBroker } from '../src/broker/open.js';
 import { formatSize } from '../src/model/bench-result.js';
 import { formatCount } from '../src/model/text.js';
 import { type Cleanup, withCleanup } from '../src/system/cleanup.js';
-import { packagePath } from '../src/system/package-path.js';
-import { runProgram } from '../src/system/run-program.js';
+import { runCli } from './cli.js';
 import { bareSocket, BATCH, type Job, plainLoop, type Speed, WINDOW } from './confirms-rivals.js';
 import type { Row } from './suite.js';
 
@@ -15,9 +14,6 @@ const TIE = 0.95;
 const MESSAGES = { single: 500, batch: 8000, async: 35_000 };
 const MAX_BYTES = 100 << 20;
 const MAX_MB = 150;
-const PRINT_PEAK_RSS = `let peak = 0;
-  setInterval(() => (peak = Math.max(peak, process.memoryUsage.rss())), 10).unref();
-  process.on('exit', () => console.log(peak));`;
 
 type Client = (url: string, job: Job) => Promise<Speed>;
 
@@ -83,7 +79,8 @@ async function speedRows(url: string, cell: Omit<Job, 'mode' | 'messages'>): Pro
 }
 
 async function memoryRows(cleanup: Cleanup, url: string): Promise<Row[]> {
-  const peakMb = (flags: string): Promise<number> => runCli(cleanup, [...flags.split(' '), '--url', url]);
+  const peakMb = async (flags: string): Promise<number> =>
+    (await runCli(cleanup, ['bench', 'confirms', ...flags.split(' '), '--url', url])).peakMb;
   const sweep = await peakMb('--mode async,batch --size 16,4KiB,64KiB -z 1s --warmup 0s');
   // V8 takes a few seconds to grow its young generation to full size, which is some 20 MB.
   const [short, long] = [await peakMb('--mode async -z 5s'), await peakMb('--mode async -z 50s')];
@@ -100,21 +97,11 @@ async function memoryRows(cleanup: Cleanup, url: string): Promise<Row[]> {
 }
 
 async function defaultRunRow(cleanup: Cleanup): Promise<Row> {
-  const startedAt = performance.now();
-  await runCli(cleanup, []);
-  const seconds = (performance.now() - startedAt) / 1000;
+  const { seconds } = await runCli(cleanup, ['bench', 'confirms']);
   return {
     what: 'bench confirms with no flags',
     measured: `${seconds.toFixed(1)}s`,
     target: '< 30s',
     met: seconds < 30,
   };
-}
-
-/** Gives the peak resident memory of the command, in MB. */
-async function runCli(cleanup: Cleanup, flags: string[]): Promise<number> {
-  const preload = ['--import', `data:text/javascript,${encodeURIComponent(PRINT_PEAK_RSS)}`];
-  const args = [...preload, packagePath('bin/run.js'), 'bench', 'confirms', ...flags];
-  const output = await runProgram(cleanup, process.execPath, args, { env: { ...process.env, RELCHECK_URL: '' } });
-  return Number(output.trim().split('\n').at(-1)) / 1e6;
 }

@@ -5,6 +5,7 @@ import type { Suite } from './suite.js';
 const SUITES: Record<string, () => Promise<Suite>> = {
   confirms: () => import('./confirms.js'),
   redrive: () => import('./redrive.js'),
+  verify: () => import('./verify.js'),
 };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SUITES);

@@ -55,7 +55,7 @@ export function prepareAgenda(
     combinations(
       moves.filter((move) => !dear.has(move)),
       messages,
-      run.seed,
+      run.seed!,
     ),
     shard,
     logbook.isPointless,

@@ -72,7 +72,9 @@ export interface RunResult extends Tally {
   app: string;
   verdict: Verdict | 'skipped';
   reasons: string[];
-  seed: number;
+  /** `verify` has none. */
+  seed?: number;
+  /** Empty for a `verify` of no stored run. */
   dir: string;
   broker: BrokerInfo;
   accepted: number;
@@ -93,6 +95,8 @@ export interface RunResult extends Tally {
   replay: string;
   /** Where `hunt` wrote this failure. */
   scenarioFile?: string;
+  /** What `verify --repair` handed to the repair command: how many ids, and up to 1,000 of them. */
+  repair?: { count: number; ids: string[] };
 }
 
 export interface Report {

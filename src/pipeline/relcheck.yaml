@@ -13,6 +13,7 @@ ledgers:
   pending: { url: 'sqlite:${RELCHECK_DIR}/shop.db', sql: "select order_id from outbox where status <> 'sent'" }
   applied: { url: 'sqlite:${RELCHECK_DIR}/points.db', sql: select order_id from points }
   parked: { url: 'sqlite:${RELCHECK_DIR}/points.db', sql: select order_id from failures }
+repair: '"${PIPELINE_NODE}" "${PIPELINE_CODE}/repair-main.js"'
 dependencies:
   downstream:
     stop: touch "${RELCHECK_DIR}/downstream.down"

@@ -31,9 +31,11 @@ export interface LoadOptions {
   /** To verify, only the ledgers are needed. */
   purpose: 'drill' | 'verify';
   variables?: Record<string, string>;
+  /** A drill always has them. */
+  withDefinitions?: boolean;
 }
 
-export function loadApp(path: string, { purpose, variables = {} }: LoadOptions): App {
+export function loadApp(path: string, { purpose, variables = {}, withDefinitions }: LoadOptions): App {
   const source = new SourceFile(path);
   const file = source.parse(appSchema);
   if (purpose === 'drill') checkDrillable(source, file);
@@ -59,7 +61,8 @@ export function loadApp(path: string, { purpose, variables = {} }: LoadOptions):
       control,
       controlFolder: folder,
     },
-    definitions: drilled && definitions !== undefined ? loadDefinitions(beside(definitions)) : undefined,
+    definitions:
+      (drilled || withDefinitions) && definitions !== undefined ? loadDefinitions(beside(definitions)) : undefined,
   };
 }
 

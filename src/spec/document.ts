@@ -36,7 +36,9 @@ export class SourceFile {
     text: string = readText(path, MAX_FILE_BYTES),
   ) {
     if (text.includes('\0')) throw this.errorAt(0, 'it holds NUL bytes, as UTF-16 does; save it as UTF-8');
-    this.document = parseDocument(text, { lineCounter: this.lines, merge: true, prettyErrors: false });
+    // To YAML a lone CR ends a line too, which the parser does not know.
+    const lines = text.replace(/\r(?!\n)/g, '\n');
+    this.document = parseDocument(lines, { lineCounter: this.lines, merge: true, prettyErrors: false });
     const [problem] = [...this.document.errors, ...this.document.warnings];
     if (problem) {
       const inBraces = /\$$/.test(text.slice(0, problem.pos[0]))

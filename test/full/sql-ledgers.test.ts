@@ -1,7 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { readLedger } from '../../src/ledger/read.js';
 import { IdTable } from '../../src/model/id-table.js';
+import { folderWith } from '../support/cli.js';
 import { PASSWORD, startMariadb, startPostgres, useDatabase } from '../support/databases.js';
+import { verifyIn } from '../verify/ledgers.js';
 
 const UUID = '123e4567-e89b-12d3-a456-426614174000';
 
@@ -68,6 +70,19 @@ describe.each([
     expect((await read(database.url, 'select id from nowhere')).error).toMatch(/nowhere.* (does not|doesn't) exist/);
     expect((await read(database.url, 'selec 1')).error).toMatch(/syntax/);
     expect((await read(database.url, 'select 1, 2')).error).toMatch(/must select one column/);
+  });
+
+  test('verify finds a loss and a duplicate, and shows no password', async () => {
+    await database.query(`create table orders as select seq as id from ${series(30_000)};
+      create table points as select id from orders where id <> 7; insert into points values (9)`);
+    const cwd = folderWith({
+      'relcheck.yaml': `ledgers:
+        accepted: { url: '${database.url}', sql: select id from orders }
+        applied: { url: '\${POINTS_DB}', sql: select id from points }`,
+    });
+    const { code, run, stdout, stderr } = await verifyIn(cwd, [], { POINTS_DB: database.url });
+    expect([code, run.counts.applied, run.ids.lost, run.ids.duplicated]).toEqual([1, 29_998, ['7'], ['9']]);
+    expect(stdout + stderr).not.toContain(PASSWORD);
   });
 
   test('never shows a password', async () => {

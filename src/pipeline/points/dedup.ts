@@ -2,6 +2,8 @@ import type { Database } from '../database.js';
 import type { PipelineSettings } from '../settings.js';
 import type { Effect, Job } from './job.js';
 
+export const DEDUP_SCHEMA = 'create table if not exists processed (message_id text primary key) without rowid;';
+
 export interface Dedup {
   /** Has the effect for each job that has not had it. If it throws, none of them has. */
   applyOnce(jobs: Job[]): void | Promise<void>;
@@ -24,7 +26,7 @@ export async function openDedup(kind: PipelineSettings['dedup'], database: Datab
 
 /** The dedup row and the effect commit together, or not at all. */
 function dedupTable(database: Database, effect: Effect): Dedup {
-  database.exec('create table if not exists processed (message_id text primary key) without rowid');
+  database.exec(DEDUP_SCHEMA);
   const insert = database.prepare('insert or ignore into processed values (?)');
   const find = database.prepare('select 1 from processed where message_id = ?');
   const keepNew = (jobs: Job[]): Job[] => jobs.filter(({ messageId }) => insert.run(messageId).changes === 1);
