@@ -1,3 +1,4 @@
+import { randomInt, randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isLosslessNumber, parse, stringify } from 'lossless-json';
 import type { Endpoint } from '../amqp/endpoint.js';
@@ -30,7 +31,8 @@ export class Feeder {
   private readonly body: string;
 
   constructor(private readonly plan: FeedPlan) {
-    this.body = bodyTemplate(plan.spec.body, plan.selector);
+    const body = bodyTemplate(plan.spec.body, plan.selector);
+    this.body = plan.spec.ids === 'number' ? body.replaceAll(`"${PLACEHOLDER}"`, PLACEHOLDER) : body;
   }
 
   get isDone(): boolean {
@@ -38,7 +40,8 @@ export class Feeder {
   }
 
   async run(endpoint: Endpoint, ending: AbortSignal): Promise<void> {
-    const { messages, rate, run } = this.plan;
+    const { messages, rate } = this.plan;
+    const idOf = idMaker(this.plan);
     const startedAt = performance.now();
     const finished = new AbortController();
     ending.addEventListener('abort', () => finished.abort());
@@ -64,7 +67,7 @@ export class Feeder {
         const retries = this.again.splice(0, publisher.room);
         retries.forEach(send);
         const due = Math.min(messages, Math.ceil(((performance.now() - startedAt) / 1000) * rate));
-        while (this.made < due && publisher.room > 0) send(`${run}-${++this.made}`);
+        while (this.made < due && publisher.room > 0) send(idOf(++this.made));
         await sleep(retries.length > 0 ? RETRY_DELAY_MS : 1);
       }
       this.trouble = publisher.failure ?? this.trouble;
@@ -89,6 +92,13 @@ export class Feeder {
       options,
     };
   }
+}
+
+function idMaker({ spec, run, messages }: FeedPlan): (serial: number) => string {
+  if (spec.ids === 'uuid') return () => randomUUID();
+  // Far above the rows that a test database has, and within a 32-bit column.
+  const base = randomInt(2 ** 30, 2 ** 31 - messages);
+  return (serial) => (spec.ids === 'number' ? String(base + serial) : `${run}-${serial}`);
 }
 
 /** The body as text, with the placeholder also at the place that a JSON selector points to. */

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { NODE_ACTIONS, type NodeAction } from '../broker/broker.js';
 import { EACH_PROCESS } from '../faults/scheduled.js';
 import { parseIdSelector } from '../model/id-selector.js';
-import { count, duration, section, text, written } from '../schema/values.js';
+import { choice, count, duration, section, text, written } from '../schema/values.js';
 import { allow, environment, messages, nodes, scalar } from './shared-schema.js';
 
 const name = z.string().regex(/^\w[\w.-]*$/, 'a name may hold only letters, digits, _ . and -');
@@ -87,6 +87,7 @@ const feed = section({
     })
     .default('{"id":"{{id}}"}')
     .describe('Text, or a mapping to send as JSON. {{id}} stands for the id.'),
+  ids: choice('kind of id', ['text', 'uuid', 'number']).default('text').describe('What the ids look like.'),
   rate: z.number().positive().optional().describe('Messages a second.'),
   headers: z.record(z.string(), scalar).default({}),
   contentType: text.optional(),

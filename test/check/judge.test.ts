@@ -267,10 +267,9 @@ test.each<[string, Sketch, string, ...(string | RegExp)[]]>([
   ],
 ])('%s', (_, sketch, verdict, ...reasons) => {
   const run = judge(historyOf(sketch));
-  expect([run.verdict, ...run.reasons]).toEqual([
-    verdict,
-    ...reasons.map((reason) => (typeof reason === 'string' ? reason : expect.stringMatching(reason))),
-  ]);
+  const matcher = (reason: string | RegExp) => (typeof reason === 'string' ? reason : expect.stringMatching(reason));
+  const expected = reasons.map(matcher);
+  expect([run.verdict, ...run.reasons]).toEqual([verdict, ...expected]);
 });
 
 test('a drill with nothing to act on is skipped only where skips are asked for, and nothing else is wrong', () => {

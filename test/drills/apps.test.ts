@@ -81,6 +81,20 @@ describe('one side only', () => {
     expect(outcome(result), summary(result)).toBe(expected);
   });
 
+  test.each([
+    ['uuid', /^\{"id":"[\da-f-]{36}"\}$/],
+    ['number', /^\{"id":\d{10}\}$/],
+  ])('a feed makes ids of the kind %s', async (ids, body) => {
+    const result = await run(NO_FAULT, {
+      feed: { ...feed, ids },
+      id: 'json:id',
+      processes: { points: consumer({ PRINT: 1 }) },
+      ledgers: { applied: ledger('applied') },
+    });
+    expect(outcome(result), summary(result)).toBe('pass');
+    expect(readFileSync(join(result.dir, 'logs/points.log'), 'utf8').split('\n')[0]).toMatch(body);
+  });
+
   test('wire faults never hit the feed, so a drill for producers is skipped', async () => {
     const app = appFile({ feed, processes: { points: consumer() }, ledgers: { applied: ledger('applied') } });
     expect(await drill(shared.broker, 'nacks', { app, skippable: true })).toMatchObject({

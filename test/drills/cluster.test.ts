@@ -25,7 +25,7 @@ describe('three nodes of 4.2', () => {
     expect(outcome(run), summary(run)).toBe('fail lost');
   });
 
-  describe('partition', () => testContract(shared, 'partition'));
+  testContract(shared, 'partition');
 });
 
 describe('three nodes of 3.10.8', () => {

@@ -9,9 +9,7 @@ const shared = useBroker();
 /** These need a broker of another kind, and have the same contract tested in cluster.test.ts and full/power-loss.test.ts. */
 const ELSEWHERE = ['partition', 'power-loss'];
 
-describe.each(FAULTS.map(({ name }) => name).filter((name) => !ELSEWHERE.includes(name)))('%s', (name) =>
-  testContract(shared, name),
-);
+for (const { name } of FAULTS) if (!ELSEWHERE.includes(name)) testContract(shared, name);
 
 describe('triggers', () => {
   const faultsOf = async (scenario: string) => {

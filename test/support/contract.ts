@@ -15,7 +15,7 @@ export function testContract(shared: { broker: Broker }, name: string) {
     allow: [parked]
     env: { PIPELINE_DEAD_LETTERS: leave }`;
 
-  test('fires, reports what it hit, and heals', async () => {
+  test(`${name} fires, reports what it hit, and heals`, async () => {
     const run = await drill(shared.broker, scenario(name in PRELUDES ? 'healed' : `{ ${on?.[0] ?? 'publish'}: 10% }`), {
       messages: 200,
     });
@@ -31,7 +31,7 @@ export function testContract(shared: { broker: Broker }, name: string) {
     expect(notes.filter(({ type }) => type === 'heal')).toHaveLength(run.faults.length);
   });
 
-  test('leaves the run inconclusive if it never fires', async () => {
+  test(`${name} leaves the run inconclusive if it never fires`, async () => {
     const run = await drill(shared.broker, `faults: [{ fault: ${name}, at: { publish: 999 } }]`, { messages: 20 });
     expect(run, summary(run)).toMatchObject({
       verdict: 'inconclusive',
