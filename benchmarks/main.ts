@@ -4,6 +4,9 @@ import type { Suite } from './suite.js';
 
 const SUITES: Record<string, () => Promise<Suite>> = {
   confirms: () => import('./confirms.js'),
+  drills: () => import('./drills.js'),
+  repeats: () => import('./repeats.js'),
+  soak: () => import('./soak.js'),
   redrive: () => import('./redrive.js'),
   verify: () => import('./verify.js'),
 };

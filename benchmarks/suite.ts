@@ -10,3 +10,8 @@ export interface Row {
 export interface Suite {
   measure(): Promise<Row[]>;
 }
+
+export function atMost(what: string, value: number, bound: number, detail?: string): Row {
+  const measured = value.toFixed(value < 10 ? 2 : 0) + (detail ? ` (${detail})` : '');
+  return { what, measured, target: `≤ ${bound}`, met: value <= bound };
+}

@@ -2,9 +2,7 @@ import * as z from 'zod';
 import { listDrills } from '../dist/src/drill/list.js';
 import { FAULTS } from '../dist/src/faults/all.js';
 import { formatDuration } from '../dist/src/model/duration.js';
-
-const code = (text) => `\`${text}\``;
-const table = (head, rows) => [head, head.map(() => '---'), ...rows].map((row) => `| ${row.join(' | ')} |`).join('\n');
+import { code, table } from './markdown.js';
 
 export function drillTable() {
   const rows = listDrills().map(({ name, description, cluster, faults }) => [

@@ -4,23 +4,12 @@ import { dirname } from 'node:path';
 import { jsonSchemas } from '../dist/src/spec/json-schemas.js';
 import { commandReference } from './command-reference.js';
 import { drillTable, faultReference } from './fault-reference.js';
-
-/** Replaces what lies between a pair of markers in a page. */
-function within(path, sections) {
-  let page = readFileSync(path, 'utf8');
-  for (const [name, text] of Object.entries(sections)) {
-    page = page.replace(
-      new RegExp(`(<!-- ${name} -->)[^]*(<!-- /${name} -->)`),
-      (_, open, close) => `${open}\n${text}\n${close}`,
-    );
-  }
-  return [path, page];
-}
+import { withSections } from './markdown.js';
 
 const files = [
   ...Object.entries(jsonSchemas()).map(([name, schema]) => [`schemas/${name}`, `${JSON.stringify(schema, null, 2)}\n`]),
-  within('docs/faults.md', { drills: drillTable(), faults: faultReference() }),
-  within('docs/commands.md', { commands: await commandReference() }),
+  withSections('docs/faults.md', { drills: drillTable(), faults: faultReference() }),
+  withSections('docs/commands.md', { commands: await commandReference() }),
 ];
 
 for (const [path, content] of files) {
