@@ -7,9 +7,9 @@ import { checkFaults, mootReason } from './checks/faults.js';
 import { checkLedgers } from './checks/ledgers.js';
 import { checkLimits } from './checks/limits.js';
 import { checkTraffic } from './checks/traffic.js';
-import { idsWith } from './classify.js';
+
 import { factsOf } from './facts.js';
-import { findingsOf } from './findings/all.js';
+import { diagnose } from './findings/all.js';
 import { storiesOf } from './story.js';
 import { tally } from './tally.js';
 import { faultResults, inconsistencyWindow } from './timing.js';
@@ -40,7 +40,7 @@ export function judge(history: History): RunResult {
   const failing = OFFENDING_CLASSES.filter((name) =>
     checks.some((check) => check.name === name && check.status === 'fail'),
   );
-  const [offender] = failing[0] ? idsWith(facts.classes, failing[0]) : [];
+  const { findings, offender } = diagnose(facts, failing);
   const restarts = new Map<string, number>();
   for (const note of notes)
     if (note.type === 'process-start' && note.restart)
@@ -57,7 +57,7 @@ export function judge(history: History): RunResult {
     dir,
     broker: plan.broker,
     ...measured,
-    findings: facts.mismatch ? [] : findingsOf(facts, failing),
+    findings,
     checks,
     caveats: verdict === 'pass' ? [...new Set(plan.faults.flatMap(({ caveat }) => caveat ?? []))] : [],
     restarts: Object.fromEntries(restarts),

@@ -28,28 +28,37 @@ const DETECTORS: Detector[] = [
   noPrefetch,
 ];
 
-/** Those that explain the failure come first. */
-export function findingsOf(facts: Facts, failing: OffendingClass[]): Finding[] {
+export interface Diagnosis {
+  /** Those that explain the failure come first. */
+  findings: Finding[];
+  /** An offending id: one that the leading finding explains, if there is such a finding. */
+  offender?: number;
+}
+
+export function diagnose(facts: Facts, failing: OffendingClass[]): Diagnosis {
+  if (facts.mismatch) return { findings: [] };
   const struck = facts.history.plan.faults
     .filter((_, index) => facts.wire.hits[index]!.size > 0)
     .map(({ fault }) => fault);
   const suspicions = DETECTORS.flatMap((detect) => detect(facts));
   const possible = suspicions.filter(({ under }) => !under || under.some((fault) => struck.includes(fault)));
-  const blame = new Map<Suspicion | undefined, number>();
+  const blame = new Map<Suspicion | undefined, { first: number; count: number }>();
   for (const name of failing) {
     for (const id of idsWith(facts.classes, name)) {
       const culprit = possible.find(({ leadsTo, touches }) => leadsTo.includes(name) && touches(id));
-      blame.set(culprit, (blame.get(culprit) ?? 0) + 1);
+      if (!blame.has(culprit)) blame.set(culprit, { first: id, count: 0 });
+      blame.get(culprit)!.count++;
     }
   }
-  return suspicions
+  const explained = (suspicion: Suspicion): number => blame.get(suspicion)?.count ?? 0;
+  const told = suspicions
     .filter((suspicion) => !suspicion.onlyIfGuilty || blame.has(suspicion))
-    .map((suspicion) => ({
-      code: suspicion.code,
-      process: suspicion.process,
-      message: suspicion.message,
-      fix: suspicion.fix,
-      explains: blame.get(suspicion) ?? 0,
-    }))
-    .toSorted((a, b) => b.explains - a.explains);
+    .toSorted((a, b) => explained(b) - explained(a));
+  return {
+    findings: told.map((suspicion) => {
+      const { code, process, message, fix } = suspicion;
+      return { code, process, message, fix, explains: explained(suspicion) };
+    }),
+    offender: (blame.get(told[0]) ?? blame.get(undefined))?.first,
+  };
 }
