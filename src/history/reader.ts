@@ -1,10 +1,19 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { messageOf, RelcheckError, UsageError } from '../model/errors.js';
 import type { Ending, History, Listing, Plan } from '../model/history.js';
 import { IdTable } from '../model/id-table.js';
-import { addToChecksum, APPLICATION_ID, FORMAT_VERSION, HISTORY_FILE, type Seal, TABLES, wordsOf } from './format.js';
+import {
+  APPLICATION_ID,
+  Checksum,
+  FORMAT_VERSION,
+  HISTORY_FILE,
+  SCHEMA_QUERY,
+  type Seal,
+  TABLES,
+  wordsOf,
+} from './format.js';
 
 /** Opens a stored run. The run's own process passes the `ids` that it has already. */
 export function readHistory(dir: string, ids?: IdTable): History {
@@ -32,6 +41,8 @@ function load(database: Database.Database, dir: string, knownIds: IdTable | unde
       `${path} has format ${version}, from a later relcheck. This one reads ${FORMAT_VERSION}.`,
     );
   }
+  if (statSync(path).size % Number(database.pragma('page_size', { simple: true })) !== 0)
+    throw damaged(path, 'its last page is not whole');
   const rows = <Row>(table: string): Iterable<Row> =>
     database.prepare<[], Row>(`select * from ${table} order by rowid`).iterate();
   const parsed = <T>(table: string): T[] =>
@@ -67,11 +78,14 @@ function load(database: Database.Database, dir: string, knownIds: IdTable | unde
 }
 
 function checksumOf(database: Database.Database): number {
-  let sum = 0;
-  for (const query of ["json from facts where name <> 'seal'", ...TABLES.map((table) => `* from ${table}`)])
-    for (const row of database.prepare<[], (string | Buffer)[]>(`select ${query}`).raw().iterate())
-      sum = addToChecksum(sum, row);
-  return sum;
+  const checksum = new Checksum();
+  checksum.add('schema', database.prepare<[], string>(SCHEMA_QUERY).pluck().all());
+  for (const table of ['facts', ...TABLES]) {
+    const values = table === 'facts' ? "json from facts where name <> 'seal'" : `* from ${table}`;
+    for (const row of database.prepare<[], (string | Buffer)[]>(`select ${values} order by rowid`).raw().iterate())
+      checksum.add(table, row);
+  }
+  return checksum.sum;
 }
 
 function* eventBlocks(path: string): Iterable<Int32Array> {

@@ -11,11 +11,12 @@ import {
 import type { Ending, Listing, Plan } from '../model/history.js';
 import type { IdTable } from '../model/id-table.js';
 import {
-  addToChecksum,
   APPLICATION_ID,
+  Checksum,
   FORMAT_VERSION,
   HISTORY_FILE,
   SCHEMA,
+  SCHEMA_QUERY,
   type Seal,
   TABLES,
   toBlob,
@@ -31,7 +32,7 @@ export class HistoryWriter implements Recorder {
   private readonly block = new Int32Array(EVENTS_A_BLOCK * EVENT_WORDS);
   private used = 0;
   private idsWritten = 0;
-  private checksum = 0;
+  private readonly checksum = new Checksum();
   private readonly rows: Seal = { ids: 0, lanes: 0, notes: 0, events: 0, listings: 0 };
   private readonly inserts: Record<keyof Seal, Database.Statement<unknown[]>>;
   /** The clock is read once for all events that arrive together. */
@@ -47,6 +48,7 @@ export class HistoryWriter implements Recorder {
     this.database.unsafeMode().exec(`
       pragma journal_mode = off; pragma synchronous = off; pragma cache_size = -2000; begin;
       pragma application_id = ${APPLICATION_ID}; pragma user_version = ${FORMAT_VERSION}; ${SCHEMA}`);
+    this.checksum.add('schema', this.database.prepare<[], string>(SCHEMA_QUERY).pluck().all());
     this.fact('plan', plan);
     this.database.exec('commit; begin');
     const insert = (table: string): Database.Statement<unknown[]> =>
@@ -84,7 +86,7 @@ export class HistoryWriter implements Recorder {
     this.writeBlock();
     for (const { ids, ...listing } of listings) this.insert('listings', JSON.stringify(listing), toBlob(ids));
     this.fact('ending', ending);
-    this.fact('seal', { ...this.rows, checksum: this.checksum });
+    this.fact('seal', { ...this.rows, checksum: this.checksum.sum });
     this.close();
   }
 
@@ -112,13 +114,13 @@ export class HistoryWriter implements Recorder {
   private fact(name: string, value: object): void {
     const json = JSON.stringify(value);
     this.database.prepare('insert into facts values (?, ?)').run(name, json);
-    this.checksum = addToChecksum(this.checksum, [json]);
+    this.checksum.add('facts', [json]);
   }
 
   private insert(table: keyof Seal, ...values: (string | Buffer)[]): void {
     if (!this.database.open) return; // Connections that close with the run come after the seal.
     this.inserts[table].run(...values);
     this.rows[table]++;
-    this.checksum = addToChecksum(this.checksum, values);
+    this.checksum.add(table, values);
   }
 }
