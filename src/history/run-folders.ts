@@ -88,7 +88,10 @@ function find(path: string, depth = 4): string[] {
 
 /** Deletes all but the newest runs and the manifests of their shards, sparing those of a relcheck that is still running. */
 export function pruneRuns(out: string, keep = RUNS_KEPT): void {
-  const names = readdirSync(out).toSorted();
+  // relcheck makes no links, so a link is the user's, and so is what it leads to.
+  const names = readdirSync(out, { withFileTypes: true })
+    .flatMap((entry) => (entry.isSymbolicLink() ? [] : entry.name))
+    .toSorted();
   const runs = names.filter((name) => RUN_NAME.test(name) && existsSync(join(out, name, MARKER)));
   const old = runs.slice(0, Math.max(0, runs.length - keep));
   for (const name of old) {
