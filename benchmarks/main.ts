@@ -9,6 +9,7 @@ const SUITES: Record<string, () => Promise<Suite>> = {
   soak: () => import('./soak.js'),
   redrive: () => import('./redrive.js'),
   verify: () => import('./verify.js'),
+  startup: () => import('./startup.js'),
 };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SUITES);

@@ -1,8 +1,10 @@
 import { stripVTControlCharacters } from 'node:util';
 import { Config, Help } from '@oclif/core';
+import { dropStaleManifest } from '../dist/src/cli/manifest.js';
 
 /** Each command's own help, as Markdown. */
 export async function commandReference() {
+  dropStaleManifest();
   const config = await Config.load(import.meta.url);
   const help = new Help(config, { maxWidth: 120, stripAnsi: true });
   return config.commands

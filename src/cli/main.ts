@@ -4,18 +4,23 @@ import { Errors, run, settings } from '@oclif/core';
 import { EXIT, messageOf, RelcheckError } from '../model/errors.js';
 import { printable, redact } from '../model/text.js';
 import { dismissWarden, isDismissed } from '../system/warden.js';
+import { dropStaleManifest } from './manifest.js';
 
 /** Runs one command, and gives every kind of ending its own exit code. */
 export async function main(argv: string[], root: string): Promise<void> {
   const json = argv.includes('--json');
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const)
     process.on(name, () => leave(128 + constants.signals[name]));
+  // The API's caller has gone.
+  process.on('disconnect', () => leave(128 + constants.signals.SIGHUP));
+  if (process.connected === false) return leave(128 + constants.signals.SIGHUP);
   // Node's own code for a crash is 1, which here means a proven fail.
   process.on('uncaughtException', (error) => {
     if ((error as NodeJS.ErrnoException).code !== 'EPIPE' && !isDismissed()) void leave(complain(error, json));
   });
   settings.enableAutoTranspile = false;
   try {
+    dropStaleManifest();
     await run(argv, root);
   } catch (error) {
     if (!isDismissed()) process.exitCode = complain(error, json);

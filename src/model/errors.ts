@@ -9,6 +9,7 @@ export abstract class RelcheckError extends Error {
     message: string,
   ) {
     super(message);
+    this.name = new.target.name;
   }
 }
 
