@@ -1,6 +1,6 @@
 import { endpointsOf } from '../broker/options.js';
 import { DEFAULT_OUT } from '../history/run-folders.js';
-import { recordShard } from '../history/shards.js';
+import { partOf, recordShard } from '../history/shards.js';
 import { CannotRunError } from '../model/errors.js';
 import { type Progress, SILENT } from '../model/progress.js';
 import type { Report } from '../model/result.js';
@@ -19,8 +19,13 @@ export async function runDrills(
   options: DrillOptions = {},
   progress: Progress = SILENT,
 ): Promise<Report> {
+  return runAll(await drillJobs(names, options, progress), options, progress);
+}
+
+/** In the same order on every machine, since shards go by it. */
+export async function drillJobs(names: string[], options: DrillOptions, progress: Progress): Promise<Job[]> {
   const named = names.filter((name) => name.toLowerCase() !== ALL).map(loadDrill);
-  if (named.length === names.length) return runAll(await jobsOf(named, options, progress), options, progress);
+  if (named.length === names.length) return jobsOf(named, options, progress);
   const jobs = await jobsOf(drillNames().map(loadDrill), options, progress);
   const hasCluster = ({ app }: Job): boolean =>
     (options.url?.length ? endpointsOf(options).length : (options.nodes ?? app.broker.nodes ?? 1)) > 1;
@@ -28,11 +33,7 @@ export async function runDrills(
     .map((job) => ({ ...job, skippable: !named.some(({ name }) => name === job.scenario.name) }))
     .filter((job) => !job.skippable || hasCluster(job) || !needsOf(job.scenario).has('cluster'));
   // A drill that needs a broker of its own goes last, so that the others share one.
-  return runAll(
-    chosen.toSorted((a, b) => Number(a.broker.powerSwitch ?? 0) - Number(b.broker.powerSwitch ?? 0)),
-    options,
-    progress,
-  );
+  return chosen.toSorted((a, b) => Number(a.broker.powerSwitch ?? 0) - Number(b.broker.powerSwitch ?? 0));
 }
 
 /** Runs scenario files, and the scenario files in folders. */
@@ -64,9 +65,8 @@ function runAll(jobs: Job[], options: DrillOptions, progress: Progress): Promise
     if (obstacle) throw new CannotRunError('cannot-inject', `Cannot run ${name}, and nothing was done. ${obstacle}`);
   }
   const { shard, out = DEFAULT_OUT } = options;
-  const own = shard ? jobs.filter((_, position) => position % shard.count === shard.index - 1) : jobs;
   return recordShard({ out, shard, job: [options.pipeline ?? {}, jobs.map(identityOf)] }, () =>
-    runJobs(own, out, progress),
+    runJobs(partOf(jobs, shard), out, progress),
   );
 }
 

@@ -28,6 +28,11 @@ const manifestSchema = z
 
 export type Manifest = z.output<typeof manifestSchema>;
 
+/** Shards take turns, so that slow neighbours in the list are spread out. */
+export function partOf<T>(all: T[], shard: Shard | undefined): T[] {
+  return shard ? all.filter((_, position) => position % shard.count === shard.index - 1) : all;
+}
+
 /**
  * Does one shard's work, and leaves in `out` the manifest by which `relcheck report` joins it to the others. `job` is
  * any JSON that is the same for all shards of one job, on any machine. With no `shard` it only does the work.
