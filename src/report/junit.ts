@@ -1,7 +1,7 @@
 import { create } from 'xmlbuilder2';
 import { OFFENDING_CLASSES, type Report, type RunResult } from '../model/result.js';
 import { printable } from '../model/text.js';
-import { gist } from './wording.js';
+import { firstLine, gist } from './wording.js';
 
 /** An inconclusive run is an error: a skip would show green. */
 const ELEMENTS = { fail: 'failure', inconclusive: 'error', skipped: 'skipped' } as const;
@@ -29,7 +29,7 @@ export function reportJunit({ runs, reasons = [] }: Report): string {
     });
     const details = detailsOf(run).map(literal).join('\n');
     if (run.verdict === 'pass') test.ele('system-out').txt(details);
-    else test.ele(ELEMENTS[run.verdict], { message: literal(gist(run)) }).txt(details);
+    else test.ele(ELEMENTS[run.verdict], { message: literal(firstLine(gist(run))) }).txt(details);
   }
   for (const reason of reasons)
     suite.ele('testcase', { name: 'completeness', classname: 'relcheck' }).ele('error', { message: literal(reason) });
@@ -39,7 +39,7 @@ export function reportJunit({ runs, reasons = [] }: Report): string {
 function detailsOf({ findings, checks, ids, replay }: RunResult): string[] {
   return [
     ...findings.map(({ code, message, fix }) => `${code}: ${message} Fix: ${fix}`),
-    ...checks.map(({ status, text }) => `${status}: ${text}`),
+    ...checks.flatMap(({ status, text }) => `${status}: ${text}`.split('\n')),
     ...OFFENDING_CLASSES.filter((name) => ids[name].length > 0).map(
       (name) => `${name} ids: ${ids[name].slice(0, IDS_SHOWN).join(', ')}`,
     ),

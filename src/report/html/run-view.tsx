@@ -10,6 +10,7 @@ import { Sequence } from './sequence.js';
 import { TimelineCharts } from './timeline-charts.js';
 
 const IDS_SHOWN = 20;
+const STORIES_LISTED = 5;
 const LONGEST_ID = 200;
 
 interface Props {
@@ -83,12 +84,17 @@ function Stories({ run, stories }: { run: RunResult; stories: Story[] }): VNode 
   const told = stories.flatMap(({ classes }) =>
     classes.filter((one) => OFFENDING_CLASSES.some((name) => name === one.class)),
   );
+  const diagrams = stories.map((story, index) => <Sequence story={story} open={index === 0} />);
   const cap = `This page tells ${formatCount(told.length)} of ${formatCount(offences)}. For any other: relcheck explain ID --run DIR`;
   return (
     <Section title="Messages that were not applied exactly once" note={told.length < offences ? cap : undefined}>
-      {stories.map((story, index) => (
-        <Sequence story={story} open={index === 0} />
-      ))}
+      {diagrams.slice(0, STORIES_LISTED)}
+      {diagrams.length > STORIES_LISTED && (
+        <details class="more">
+          <summary>{diagrams.length - STORIES_LISTED} more</summary>
+          {diagrams.slice(STORIES_LISTED)}
+        </details>
+      )}
     </Section>
   );
 }

@@ -31,6 +31,7 @@ header.card { border-left: 6px solid var(--tone) }
 .run[open] { padding-bottom: 20px }
 .mark { display: inline-block; min-width: 1em; text-align: center; font-weight: 700; color: var(--tone) }
 .verdict { color: var(--tone); white-space: nowrap }
+section > p + p { margin-top: 6px }
 .description { margin-bottom: 12px }
 table { width: 100%; border-collapse: collapse; font-size: 14px; overflow-wrap: normal }
 th { color: var(--dim); font-weight: 500; white-space: nowrap }
@@ -58,7 +59,8 @@ const CHARTS = `
 .u-legend { width: 100%; font-size: 13px }
 .u-legend th, .u-legend td { border: 0; padding: 2px 4px; color: var(--text); font-weight: 400 }
 .u-legend td { min-width: 3.5em; font-weight: 600 }
-.u-legend .u-series:first-child { color: var(--dim) }
+.u-legend.u-inline.u-live th::after { content: none }
+.u-legend .u-series:first-child:has(td:empty) { visibility: hidden }
 .u-select { background: #8882 }
 .pair { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(360px, 100%), 1fr)); column-gap: 24px }
 .pair > * { min-width: 0; margin-top: 16px }
@@ -69,6 +71,7 @@ const CHARTS = `
 
 const SEQUENCES = `
 .story { padding: 6px 0; border-top: 1px solid var(--line); font-size: 13px }
+.more > summary { padding: 6px 0; border-top: 1px solid var(--line); color: var(--link); font-size: 13px }
 .story summary code { font-weight: 700; margin-right: 6px }
 .sequence { --times: 68px; min-width: calc(var(--times) + var(--actors) * 150px); margin: 10px 0 }
 .actors { display: grid; grid-template-columns: repeat(var(--actors), 1fr); margin-left: var(--times); align-items: end }

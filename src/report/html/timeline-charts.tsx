@@ -25,7 +25,7 @@ export function TimelineCharts({ timeline, group }: { timeline: Timeline; group:
           series={[
             { label: 'accepted', values: accepted, colour: BLUE },
             { label: 'confirmed', values: confirmed, colour: AMBER, look: 'dashed' },
-            { label: 'applied', values: applied, colour: GREEN, look: 'area' },
+            { label: 'applied', values: applied, colour: GREEN },
           ]}
         />
       </Section>
