@@ -1,4 +1,4 @@
-import type { History } from '../model/history.js';
+import { type History, wasCutShort } from '../model/history.js';
 import { type QueueRole, queueRoles } from '../model/queue-roles.js';
 import { type Classes, classify } from './classify.js';
 import { runEvidence } from './evidence.js';
@@ -22,8 +22,7 @@ export function factsOf(history: History): Facts {
   const queues = queueRoles(history.ending.topology, history.lanes, history.plan.deadLetterQueues);
   const { blindSpot, ...evidence } = runEvidence(history, queues, wire);
   const mismatch = mismatchIn(history, wire);
-  const unsure =
-    mismatch !== undefined || history.ending.reason === 'timeout' || history.ending.reason === 'load-failing';
+  const unsure = mismatch !== undefined || wasCutShort(history.ending);
   return {
     history,
     wire,

@@ -52,6 +52,10 @@ function describe(error: unknown): { code: string; message: string; exitCode: nu
   // What a flag's own parser throws, oclif passes on with only its message changed.
   const [, flag, cause] = /^Parsing (--\S+) \n\t(.*)\nSee more help/s.exec(messageOf(error)) ?? [];
   if (flag) return { code: 'bad-usage', message: `${flag}: ${cause}`, exitCode: EXIT.usage };
+  if (['ENOSPC', 'SQLITE_FULL'].includes((error as NodeJS.ErrnoException).code ?? '')) {
+    const message = `A disk is full (${messageOf(error)}). Runs are kept in --out, and a sandbox's data in TMPDIR.`;
+    return { code: 'disk-full', message, exitCode: EXIT.cannotRun };
+  }
   const fromSystem = error instanceof Error && ('syscall' in error || error.name === 'SqliteError');
   const message = fromSystem || !(error instanceof Error) ? messageOf(error) : (error.stack ?? error.message);
   return { code: fromSystem ? 'system' : 'internal', message, exitCode: EXIT.cannotRun };

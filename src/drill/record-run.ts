@@ -10,6 +10,7 @@ import { QueueAudit } from './audit.js';
 import { Books } from './books.js';
 import { Feeder } from './feed.js';
 import { type Job, planOf } from './job.js';
+import { obstruction } from './obstruction.js';
 import type { Run } from './run.js';
 import { Schedule } from './schedule.js';
 import { SelectorAdvice } from './selector-advice.js';
@@ -85,9 +86,11 @@ export function recordRun(job: Job, broker: Broker, { dir, ids }: RunRecord, pro
     await supervisor.start(app.processes);
     if (feeder) await startFeed(run, feeder, ownClients.signal);
 
-    const outcome = await settle(run, job.hurry);
+    let outcome = await settle(run, job.hurry);
     await schedule.stop();
     if (schedule.failure) throw schedule.failure;
+    const cause = outcome.reason === 'no-progress' ? await obstruction(stage, dir) : undefined;
+    if (cause) outcome = { reason: 'obstructed', detail: cause };
     const atMs = writer.nowMs;
     if (sink?.trouble) traffic.note({ type: 'problem', text: `the sink could not consume: ${sink.trouble}` });
     for (const { client } of supervisor.replicas)

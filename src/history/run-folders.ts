@@ -10,7 +10,7 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { CannotRunError, messageOf } from '../model/errors.js';
 import { signal } from '../system/processes.js';
 import { uniqueName } from '../system/scratch.js';
@@ -31,10 +31,13 @@ export const RUN_PARTS = { history: HISTORY_FILE, logs: 'logs', app: 'app' } as 
 
 export function prepareOut(out: string): void {
   try {
+    // Asked first, since a recursive mkdir reports a read-only disk as ENOENT.
+    let nearest = resolve(out);
+    while (!existsSync(nearest)) nearest = dirname(nearest);
+    accessSync(nearest, constants.W_OK);
     mkdirSync(out, { recursive: true, mode: 0o700 });
     // Only where it would hide nothing of the user's.
     if (readdirSync(out).length === 0) writeFileSync(join(out, '.gitignore'), '*\n');
-    accessSync(out, constants.W_OK);
   } catch (error) {
     throw new CannotRunError(
       'bad-out',

@@ -35,13 +35,18 @@ export interface Plan {
 }
 
 export interface Ending {
-  reason: 'settled' | 'no-progress' | 'timeout' | 'load-failing' | 'skipped';
+  reason: 'settled' | 'no-progress' | 'timeout' | 'load-failing' | 'obstructed' | 'skipped';
   detail: string;
   /** When relcheck began to stop the app. */
   atMs: number;
   topology: Topology;
   /** A selector that would have matched the accepted ledger, where the app file's did not. */
   betterSelector?: string;
+}
+
+/** In a run that was cut short, an id that is still on its way looks just like one that is stuck or lost. */
+export function wasCutShort({ reason }: Ending): boolean {
+  return reason === 'timeout' || reason === 'load-failing' || reason === 'obstructed';
 }
 
 export type LedgerKind = 'accepted' | 'applied' | 'pending' | 'parked';

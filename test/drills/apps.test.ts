@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { reportJunit } from '../../src/report/junit.js';
 import { reportOf } from '../../src/model/result.js';
 import { appFile, consumer, ledger, producer } from '../support/apps.js';
@@ -226,6 +226,16 @@ test('a run that is still moving at its timeout is inconclusive, not lost or sta
     processes: { points: consumer({ WORK_MS: 200 }), shop: producer() },
   });
   expect(result, summary(result)).toMatchObject({ verdict: 'inconclusive', counts: { lost: 0 } });
+});
+
+test('an alarm that no fault raised is not blamed on the app', async () => {
+  await shared.broker.sandbox!.setAlarm('disk', true);
+  onTestFinished(() => shared.broker.sandbox!.setAlarm('disk', false));
+  const result = await drill(shared.broker, NO_FAULT, { messages: 20, settleMs: 1000 });
+  expect(result, summary(result)).toMatchObject({
+    verdict: 'inconclusive',
+    reasons: expect.arrayContaining([expect.stringMatching(/blocks publishers.*low on disk/)]),
+  });
 });
 
 test('a soak repeats the faults in rounds', async () => {

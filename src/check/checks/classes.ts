@@ -1,3 +1,4 @@
+import { wasCutShort } from '../../model/history.js';
 import {
   type CheckResult,
   type Limits,
@@ -57,14 +58,13 @@ export const checkClasses: Check = (
   { counts, unplaced },
 ) => {
   if (mismatch || classes.services.length === 0) return [];
-  // In a run that was cut short, an id that is still on its way looks just like one that is stuck.
-  const cutShort = ending.reason === 'timeout' || ending.reason === 'load-failing';
+
   const poisonings = wire.hits.filter((_, index) => plan.faults[index]!.poisons);
   const isPoisoned = (id: number): boolean => poisonings.some((hits) => hits.has(id));
   const results = checkCounts(classes, counts, {
     ...plan,
     isPoisoned,
-    provable: cutShort ? ['duplicated'] : OFFENDING_CLASSES,
+    provable: wasCutShort(ending) ? ['duplicated'] : OFFENDING_CLASSES,
   });
   if (unplaced === 0) return results;
   const text = `${plural(unplaced, 'id')} not found${blindSpot ? `, and ${blindSpot}` : ''}`;

@@ -1,10 +1,10 @@
+import { wasCutShort } from '../../model/history.js';
 import { plural } from '../../model/text.js';
 import type { Check } from './check.js';
 
 /** A run that did not settle can pass only if nothing is left that might still change the counts. */
 export const checkEnding: Check = ({ history: { ending, listings }, queues }, { counts }) => {
-  if (ending.reason === 'timeout' || ending.reason === 'load-failing')
-    return [{ name: 'settled', status: 'inconclusive', text: ending.detail }];
+  if (wasCutShort(ending)) return [{ name: 'settled', status: 'inconclusive', text: ending.detail }];
   const moving = new Set(
     queues.filter(({ role, temporary }) => role === 'retry' || (role === 'work' && !temporary)).map(({ name }) => name),
   );

@@ -1,4 +1,5 @@
 import { EVENT, isOwnClient, type PublishLane, visitEvents } from '../../model/events.js';
+import { wasCutShort } from '../../model/history.js';
 import { IdSet } from '../../model/id-table.js';
 import { plural } from '../../model/text.js';
 import { channelsOf, type Detector, groupBy } from './suspicion.js';
@@ -29,7 +30,7 @@ const KINDS = [
 /** Messages whose last publish did not succeed. */
 export const notResent: Detector = ({ history, classes }) => {
   const { lanes, ids, ending } = history;
-  if (ending.reason === 'timeout' || ending.reason === 'load-failing') return [];
+  if (wasCutShort(ending)) return [];
   const states = new Uint8Array(ids.size);
   const lastLane = new Uint32Array(ids.size);
   const watched = lanes.map((lane) => lane.role === 'publish' && lane.safety !== 'none' && !isOwnClient(lane.process));
