@@ -80,6 +80,8 @@ test('a whole result', () => {
   });
 });
 
+const matcherOf = (reason: string | RegExp) => (typeof reason === 'string' ? reason : expect.stringMatching(reason));
+
 test.each<[string, Sketch, string, ...(string | RegExp)[]]>([
   ['all applied', { wire, held: both }, 'pass'],
   ['accepted and nowhere', { wire: undelivered, held: onlyA, ending: stuck }, 'fail', '1 lost'],
@@ -267,9 +269,7 @@ test.each<[string, Sketch, string, ...(string | RegExp)[]]>([
   ],
 ])('%s', (_, sketch, verdict, ...reasons) => {
   const run = judge(historyOf(sketch));
-  const matcher = (reason: string | RegExp) => (typeof reason === 'string' ? reason : expect.stringMatching(reason));
-  const expected = reasons.map(matcher);
-  expect([run.verdict, ...run.reasons]).toEqual([verdict, ...expected]);
+  expect([run.verdict, ...run.reasons]).toEqual([verdict, ...reasons.map(matcherOf)]);
 });
 
 test('a drill with nothing to act on is skipped only where skips are asked for, and nothing else is wrong', () => {
