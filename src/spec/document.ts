@@ -39,13 +39,11 @@ export class SourceFile {
     // To YAML a lone CR ends a line too, which the parser does not know.
     const lines = text.replace(/\r(?!\n)/g, '\n');
     this.document = parseDocument(lines, { lineCounter: this.lines, merge: true, prettyErrors: false });
+    // Where YAML wants a space, this would quietly become part of a key.
+    const noBreak = lines.search(/\u00a0(?<=(?:^ *|\w:).)/m);
+    if (noBreak !== -1) throw this.errorAt(noBreak, 'this is a no-break space, as from a web page; type a plain one');
     const [problem] = [...this.document.errors, ...this.document.warnings];
-    if (problem) {
-      const inBraces = /\$$/.test(text.slice(0, problem.pos[0]))
-        ? '. Inside { } or [ ], put quotes around a value with ${…} in it'
-        : '';
-      throw this.errorAt(problem.pos[0], problem.message + inBraces);
-    }
+    if (problem) throw this.errorAt(problem.pos[0], problem.message + hintAt(lines, problem.pos[0]));
     visit(this.document, {
       // Version 3.10 must not become 3.1, nor a long number lose its last digits.
       Scalar(_, node) {
@@ -96,4 +94,10 @@ export class SourceFile {
     const { line, col } = this.lines.linePos(offset);
     return new UsageError('bad-file', `${this.path}:${line || 1}:${col || 1}: ${cause}`);
   }
+}
+
+/** The slips behind a syntax error that the parser's own words do not point to. */
+function hintAt(text: string, offset: number): string {
+  if (text[offset - 1] === '$') return '. Inside { } or [ ], put quotes around a value with ${…} in it';
+  return text.startsWith('```') ? '. Leave out the ``` lines around the YAML' : '';
 }

@@ -118,6 +118,8 @@ describe('an app file', () => {
     ],
     [APP.replace('file: a', 'file: "${AMQP_URL}"'), /Only processes and setup get it/],
     [APP.replace('file: a', 'file: ${RELCHECK_DIR}/a'), /:4:\d+: .*put quotes around/],
+    [APP.replace(': ', ':\u00a0'), /no-break space/],
+    [`\`\`\`yaml\n${APP}`, /Leave out the ```/],
     [APP.replace('run: x', 'run: x, laod: true'), /Did you mean "load"/],
     [APP.replace('file: b', 'fiel: b'), /:5:\d+: .*Did you mean "file"/],
     [APP.replace('{ file: b }', '{ mail: { url: "sqlite:x" } }'), /give one of \{ file \}/],
