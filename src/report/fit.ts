@@ -1,4 +1,4 @@
-/** Halves one cap after another, in their order, until what `render` makes of them is small enough. */
+/** Lowers one cap after another, in their order, until what `render` makes of them is small enough. */
 export function fitted<Caps extends Record<keyof Caps, number>>(
   maxBytes: number,
   widest: Caps,
@@ -8,7 +8,8 @@ export function fitted<Caps extends Record<keyof Caps, number>>(
   for (;;) {
     const text = render(caps as Caps);
     const name = (Object.keys(caps) as (keyof Caps)[]).find((cap) => caps[cap] > 1);
-    if (name === undefined || Buffer.byteLength(text) <= maxBytes) return text;
-    caps[name] = Math.floor(caps[name] / 2);
+    const share = maxBytes / Buffer.byteLength(text);
+    if (name === undefined || share >= 1) return text;
+    caps[name] = Math.max(1, Math.floor(caps[name] * Math.min(share, 0.5)));
   }
 }

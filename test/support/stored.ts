@@ -1,12 +1,10 @@
-import { makeRunFolder } from '../../src/history/run-folders.js';
+import { makeRunFolder, prepareOut } from '../../src/history/run-folders.js';
 import { HistoryWriter } from '../../src/history/writer.js';
 import { visitEvents } from '../../src/model/events.js';
 import { historyOf, type Sketch } from './history.js';
 
-export const SAFE = 'publish confirm deliver ack';
-
 export const PASSING: Sketch = {
-  wire: { a: SAFE, b: 'publish hit publish confirm deliver ack' },
+  wire: { a: 'publish confirm deliver ack', b: 'publish hit publish confirm deliver ack' },
   held: { accepted: ['a', 'b'], applied: ['a', 'b'] },
 };
 export const FAILING: Sketch = { ...PASSING, held: { accepted: ['a', 'b'], applied: ['a'] } };
@@ -14,6 +12,7 @@ export const FAILING: Sketch = { ...PASSING, held: { accepted: ['a', 'b'], appli
 /** Stores a history that was written out by hand in `out`, and gives its folder. */
 export function store(out: string, sketch: Sketch) {
   const { plan, ids, lanes, notes, events, listings, ending } = historyOf(sketch);
+  prepareOut(out);
   const dir = makeRunFolder(out, plan.scenario);
   const writer = new HistoryWriter(dir, plan, ids);
   for (const lane of lanes) writer.lane(lane);
