@@ -1,7 +1,7 @@
 import { Args, Command, Flags } from '@oclif/core';
 import { outFlag } from '../src/cli/drill-flags.js';
 import { jsonFlag } from '../src/cli/flags.js';
-import { printable } from '../src/model/text.js';
+import { jsonText, printable } from '../src/model/text.js';
 
 export default class Explain extends Command {
   static override summary = "Tell one message's story, across app, wire, faults and broker.";
@@ -20,8 +20,9 @@ export default class Explain extends Command {
     const { args, flags } = await this.parse(Explain);
     const { explain } = await import('../src/drill/explain.js');
     const { storyText } = await import('../src/report/story-text.js');
+    const { hanging } = await import('../src/report/terminal.js');
     const story = explain(args.id, flags.run ?? flags.out);
-    const heading = printable([story.scenario, story.app, story.dir].join(' · '));
-    this.log(flags.json ? JSON.stringify({ schemaVersion: 1, ...story }) : `${heading}\n\n${storyText(story)}`);
+    const heading = hanging('', printable([story.scenario, story.app, story.dir].join(' · ')));
+    this.log(flags.json ? jsonText({ schemaVersion: 1, ...story }) : `${heading}\n\n${storyText(story)}`);
   }
 }

@@ -1,6 +1,7 @@
 import { Command, Flags } from '@oclif/core';
 import { queueArg, sourceFlags, sourceOptions } from '../../src/cli/dlq-options.js';
 import { EXIT } from '../../src/model/errors.js';
+import { jsonText } from '../../src/model/text.js';
 
 export default class DlqList extends Command {
   static override summary = 'Show the depth of a dead-letter queue, and its messages by reason, source queue and age.';
@@ -27,14 +28,14 @@ export default class DlqList extends Command {
   async run(): Promise<void> {
     const { args, flags } = await this.parse(DlqList);
     const { listDeadLetters } = await import('../../src/dlq/list.js');
-    const { formatJson, formatListing } = await import('../../src/report/dlq-text.js');
+    const { formatListing } = await import('../../src/report/dlq-text.js');
     const listing = await listDeadLetters({
       ...sourceOptions(args.queue, flags),
       limit: flags.limit,
       bodies: flags.bodies ? flags['max-bodies'] : 0,
       maxDepth: flags['max-depth'],
     });
-    this.log(flags.json ? formatJson(listing) : formatListing(listing));
+    this.log(flags.json ? jsonText(listing) : formatListing(listing));
     if (listing.overMaxDepth) process.exitCode = EXIT.fail;
   }
 }

@@ -3,6 +3,7 @@ import { queueArg, sourceFlags, sourceOptions } from '../../src/cli/dlq-options.
 import { durationFlag } from '../../src/cli/flags.js';
 import { withProgress } from '../../src/cli/progress.js';
 import { EXIT } from '../../src/model/errors.js';
+import { jsonText } from '../../src/model/text.js';
 
 const filter = { helpGroup: 'filter' } as const;
 const listFilter = { ...filter, multiple: true, multipleNonGreedy: true } as const;
@@ -40,7 +41,7 @@ export default class DlqRedrive extends Command {
   async run(): Promise<void> {
     const { args, flags } = await this.parse(DlqRedrive);
     const { redrive } = await import('../../src/dlq/redrive.js');
-    const { formatJson, formatRedrive } = await import('../../src/report/dlq-text.js');
+    const { formatRedrive } = await import('../../src/report/dlq-text.js');
     const options = {
       ...sourceOptions(args.queue, flags),
       dryRun: !flags.yes,
@@ -57,7 +58,7 @@ export default class DlqRedrive extends Command {
       },
     };
     const result = await withProgress((progress) => redrive({ ...options, progress }));
-    this.log(flags.json ? formatJson(result) : formatRedrive(result));
+    this.log(flags.json ? jsonText(result) : formatRedrive(result));
     if (flags.yes && result.failed > 0) process.exitCode = EXIT.fail;
   }
 }

@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { messageOf, UsageError } from '../model/errors.js';
 import type { Progress } from '../model/progress.js';
 import { exitCodeOf, type Report } from '../model/result.js';
+import { jsonText } from '../model/text.js';
 import { ensureWritable } from './flags.js';
 import { withProgress } from './progress.js';
 
@@ -29,7 +30,7 @@ export async function deliverReport<R extends Report>(
   );
   const report = await withProgress(work);
   for (const { format, path } of files) writeFileSync(path, await FILE_FORMATS[format](report));
-  console.log(flags.json ? JSON.stringify(report) : (asText ?? (await import('../report/text.js')).reportText)(report));
+  console.log(flags.json ? jsonText(report) : (asText ?? (await import('../report/text.js')).reportText)(report));
   process.exitCode = exitCodeOf(report);
 }
 

@@ -2,7 +2,7 @@ import { constants } from 'node:os';
 import { stripVTControlCharacters } from 'node:util';
 import { Errors, run, settings } from '@oclif/core';
 import { EXIT, messageOf, RelcheckError } from '../model/errors.js';
-import { printable, redact } from '../model/text.js';
+import { jsonText, printable, redact } from '../model/text.js';
 import { dismissWarden, isDismissed } from '../system/warden.js';
 import { dropStaleManifest } from './manifest.js';
 
@@ -39,7 +39,7 @@ function complain(error: unknown, json: boolean): number {
   if (error instanceof Errors.ExitError) return error.oclif.exit ?? 0;
   const { code, message, exitCode } = describe(error);
   const safe = redact(message);
-  if (json) process.stdout.write(`${JSON.stringify({ error: { code, message: safe } })}\n`);
+  if (json) process.stdout.write(`${jsonText({ error: { code, message: safe } })}\n`);
   process.stderr.write(`Error: ${safe.split('\n').map(printable).join('\n')}\n`);
   return exitCode;
 }

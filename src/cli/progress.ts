@@ -9,7 +9,7 @@ export async function withProgress<T>(work: (progress: Progress) => Promise<T>):
     return work(plainLines());
   const { default: ora } = await import('ora');
   // Reading stdin would put the terminal in raw mode, where a SIGKILL would leave it.
-  const spinner = ora({ discardStdin: false, hideCursor: false }).start();
+  const spinner = ora({ discardStdin: false, hideCursor: false, color: process.env.NO_COLOR ? false : 'cyan' }).start();
   let phase = '';
   try {
     return await work({

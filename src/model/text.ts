@@ -11,6 +11,14 @@ export function clipped(text: string, most: number): string {
   return text.length > most ? `${printable(text.slice(0, most).replace(/[\ud800-\udbff]$/, ''))}…` : printable(text);
 }
 
+/** JSON.stringify leaves DEL, the C1 controls and bidi marks as they are, and a terminal would act on them. */
+export function jsonText(value: object): string {
+  return JSON.stringify(value).replace(
+    /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
 /** Hides the password of every URL in the text. */
 export function redact(text: string): string {
   return text

@@ -1,5 +1,5 @@
 import { benchChecks, benchGist, type BenchSheet } from './bench-sheet.js';
-import { document, MARKS, table, text } from './markdown-syntax.js';
+import { document, MARKS, markedList, table, text } from './markdown-syntax.js';
 
 export function benchMarkdown(sheet: BenchSheet): string {
   return document([
@@ -9,8 +9,6 @@ export function benchMarkdown(sheet: BenchSheet): string {
     table(sheet.figures),
     ...sheet.further.flatMap((grid) => [`**${text(grid.title)}**`, table(grid)]),
     ...sheet.advice.map(({ message }) => text(message)),
-    benchChecks(sheet)
-      .map((check) => `- ${MARKS[check.status]} ${text(check.text)}`)
-      .join('\n'),
+    markedList(benchChecks(sheet)),
   ]);
 }

@@ -1,7 +1,7 @@
-import Table from 'cli-table3';
 import type { Listing, RedriveResult } from '../model/dlq-results.js';
 import { formatDuration } from '../model/duration.js';
 import { formatCount, plural, printable } from '../model/text.js';
+import { gridText } from './terminal.js';
 
 const MOST_ROWS = 50;
 
@@ -49,25 +49,20 @@ export function formatRedrive(result: RedriveResult): string {
   return [...lines, ...warnings(result)].join('\n');
 }
 
-/** JSON.stringify leaves DEL, the C1 controls and bidi marks as they are, and a terminal would act on them. */
-export function formatJson(result: Listing | RedriveResult): string {
-  return JSON.stringify(result).replace(
-    /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
-}
-
 function heading({ queue, type, depth }: Listing | RedriveResult): string {
   return `${printable(queue)}${type === 'unknown' ? '' : ` (${type})`}: ${plural(depth, 'message')}`;
 }
 
 function table(head: string[], rows: (string | number)[][]): string[] {
   if (rows.length === 0) return [];
-  const drawn = new Table({ head, colAligns: ['right'], style: { head: [], border: [], compact: true } });
-  for (const row of rows.slice(0, MOST_ROWS))
-    drawn.push(row.map((cell) => (typeof cell === 'number' ? formatCount(cell) : printable(cell))));
+  const cells = rows
+    .slice(0, MOST_ROWS)
+    .map((row) => row.map((cell) => (typeof cell === 'number' ? formatCount(cell) : cell)));
   const more = rows.length - MOST_ROWS;
-  return [drawn.toString(), ...(more > 0 ? [`--json has ${plural(more, 'more row')}.`] : [])];
+  return [
+    gridText({ head, rows: cells, figures: [0] }),
+    ...(more > 0 ? [`--json has ${plural(more, 'more row')}.`] : []),
+  ];
 }
 
 function warnings(result: Listing | RedriveResult): string[] {

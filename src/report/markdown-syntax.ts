@@ -29,6 +29,10 @@ export function fenced(raw: string): string {
   return [`${fence}text`, ...lines, ...(raw.length > LONGEST_BLOCK ? ['…'] : []), fence].join('\n');
 }
 
+export function markedList(items: { status: keyof typeof MARKS; text: string }[]): string {
+  return items.map((item) => `- ${MARKS[item.status]} ${text(item.text)}`).join('\n');
+}
+
 export function table({ head, rows, figures }: Grid): string {
   const rule = head.map((_, column) => (figures.includes(column) ? '--:' : '---'));
   return [head, rule, ...rows.map((row) => row.map(text))].map((cells) => `| ${cells.join(' | ')} |`).join('\n');

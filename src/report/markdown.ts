@@ -1,9 +1,11 @@
+import type { HuntReport } from '../model/hunt-result.js';
 import { OFFENDING_CLASSES, type Report, type RunResult, type Story } from '../model/result.js';
 import { clipped, formatCount, plural } from '../model/text.js';
 import { type FindingGroup, findingGroups, otherRisks } from './finding-groups.js';
 import { fitted } from './fit.js';
 import { countsGrid, overviewGrid } from './grids.js';
-import { code, document, fenced, MARKS, table, text } from './markdown-syntax.js';
+import { coverageSheet, huntFacts, huntGist, isHunt, shrunkScenario } from './hunt-wording.js';
+import { code, document, fenced, MARKS, markedList, table, text } from './markdown-syntax.js';
 import * as wording from './wording.js';
 
 /** GitHub drops a step's summary that is over 1 MiB. */
@@ -20,13 +22,24 @@ export function reportMarkdown(report: Report): string {
     const untold = worthTelling.length - told.length;
     return document([
       `## ${MARKS[verdict]} relcheck: ${verdict}`,
-      text(wording.overallGist(report)),
+      ...(isHunt(report) ? huntBlocks(report) : [text(wording.overallGist(report))]),
       ...(runs.length > 1 ? overview(runs, caps.rows) : []),
       ...told.flatMap(runBlocks),
       untold > 0 ? `${plural(untold, 'more run')} did not pass, and this summary has no room for more.` : '',
       ...findingBlocks(otherRisks(runs.slice(0, caps.rows), told)),
     ]);
   });
+}
+
+function huntBlocks(report: HuntReport): string[] {
+  const { grids = [], note = '', lists = [] } = coverageSheet(report) ?? {};
+  return [
+    text(huntGist(report)),
+    text(huntFacts(report)),
+    ...grids.map(table),
+    note,
+    ...lists.flatMap(({ title, checks }) => [`**${title}**`, markedList(checks)]),
+  ];
 }
 
 function overview(runs: RunResult[], most: number): string[] {
@@ -36,16 +49,18 @@ function overview(runs: RunResult[], most: number): string[] {
     text(wording.sharedFacts(runs)),
     table(overviewGrid(listed, { name: (name) => name, verdict: (verdict) => `${MARKS[verdict]} ${verdict}` })),
     runs.length > most ? `The table lists the worst ${formatCount(most)} of ${plural(runs.length, 'run')}.` : '',
-    skips.map((run) => `- ${MARKS.skipped} ${text(`${run.scenario}: ${wording.gist(run)}`)}`).join('\n'),
+    markedList(skips.map((run) => ({ status: 'skipped', text: `${run.scenario}: ${wording.gist(run)}` }))),
   ];
 }
 
 function runBlocks(run: RunResult): string[] {
   const { causes, risks } = findingGroups(run);
+  const scenario = shrunkScenario(run);
   return [
     `### ${MARKS[run.verdict]} ${text(run.scenario)}`,
     text(wording.runFacts(run)),
     ...findingBlocks(causes),
+    ...(scenario ? [`${code(scenario.file)}${scenario.rate}:`, fenced(scenario.text)] : []),
     table(countsGrid(run)),
     checksList(run),
     ...(run.story ? storyBlocks(run.story) : []),

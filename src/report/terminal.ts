@@ -5,6 +5,8 @@ import type { RunResult } from '../model/result.js';
 import { printable } from '../model/text.js';
 import type { Grid } from './grids.js';
 
+const GLUE = '\u00a0';
+
 type Status = RunResult['verdict'];
 
 // chalk looks at the terminal and at FORCE_COLOR, but not at this.
@@ -31,13 +33,17 @@ export function terminalWidth(): number {
 /** `lead` opens the first line, and the others are indented to line up with it. */
 export function hanging(lead: string, text: string, indent = lead.length): string {
   const room = Math.max(20, terminalWidth() - indent);
-  return (
-    lead +
-    (room === Infinity ? text : wrapAnsi(text, room, { hard: true, trim: false })).replaceAll(
-      '\n',
-      `\n${' '.repeat(indent)}`,
-    )
-  );
+  const lines = text.split('\n').flatMap((line) => wrapped(line, room));
+  return lead + lines.join(`\n${' '.repeat(indent)}`);
+}
+
+/** A line that is indented stays so. */
+function wrapped(line: string, room: number): string[] {
+  if (room === Infinity) return [line];
+  const margin = /^ {0,10}/.exec(line)![0];
+  return wrapAnsi(line, room - margin.length, { hard: true })
+    .split('\n')
+    .map((part) => margin + part);
 }
 
 export function gridText({ head, rows, figures }: Grid): string {
@@ -57,7 +63,10 @@ export function table(head: string[], rows: string[][], rightAligned: number[] =
   });
   grid.push(...rows);
   if (grid.width <= terminalWidth()) return grid.toString();
+  // A line does not break between a title and its cell.
   const labelled = (row: string[]): string =>
-    row.flatMap((cell, column) => (cell === '' ? [] : `${dim(head[column]!)} ${cell}`)).join(' · ');
-  return rows.map((row) => hanging('', labelled(row), 2)).join('\n');
+    row
+      .flatMap((cell, column) => (cell === '' ? [] : `${dim(head[column]!)} ${cell}`.replaceAll(' ', GLUE)))
+      .join(`${GLUE}· `);
+  return rows.map((row) => hanging('', labelled(row), 2).replaceAll(GLUE, ' ')).join('\n');
 }

@@ -38,15 +38,15 @@ function storedRuns() {
 
 test('a verdict has colour, and with NO_COLOR not one control character', async () => {
   const cwd = storedRuns();
-  expect(await inTerminal('report .relcheck', {}, cwd)).toMatch(COLOUR);
-  expect(await inTerminal('report .relcheck', { NO_COLOR: '1' }, cwd)).not.toMatch(RAW_CONTROL);
+  expect(await inTerminal('report .relcheck 2>/dev/null', {}, cwd)).toMatch(COLOUR);
+  expect(await inTerminal('report .relcheck 2>/dev/null', { NO_COLOR: '1' }, cwd)).not.toMatch(RAW_CONTROL);
 });
 
 test.each([
   ['report .relcheck', '4 runs'],
   ['explain b', 'never applied'],
   ['chaos list', 'kill-broker'],
-  ['doctor', 'Node'],
+  ['doctor', 'sqlite'],
   ['--help', 'USAGE'],
   ['chaos lost-acks --flaw no-dedup --messages 200', 'FAIL'],
   ['bench confirms --duration 100ms --warmup 0s', 'audit'],

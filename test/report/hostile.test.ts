@@ -99,7 +99,7 @@ test('a summary of thousands of failed runs with huge ids fits a CI page', () =>
   expect(markdown).toContain('2,000 runs: 2000 failed');
 });
 
-test('explain and error messages keep control characters from the terminal', async () => {
+test('explain, error messages and JSON keep control characters from the terminal', async () => {
   const cwd = folderWith();
   // An argument cannot hold a NUL.
   const [text, shown] = [CONTROLS.replace('\0', ''), CONTROLS_SHOWN.replace('\\x00', '')];
@@ -111,6 +111,7 @@ test('explain and error messages keep control characters from the terminal', asy
   ]) {
     const { stdout, stderr } = await cli(args, { cwd, env: { NO_COLOR: '1' } });
     expect(stdout + stderr).toContain(shown);
-    expect(stdout + stderr).not.toMatch(RAW_CONTROL);
+    const json = await cli([...args, '--json'], { cwd });
+    expect(stdout + stderr + json.stdout).not.toMatch(RAW_CONTROL);
   }
 });

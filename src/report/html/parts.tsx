@@ -66,17 +66,21 @@ export function Table({ head, rows, figures }: Grid<string | VNode>): VNode {
   );
 }
 
+export function Output({ text }: { text: string }): VNode {
+  const lines = text.slice(0, LONGEST_OUTPUT).split('\n').map(printable);
+  return <pre>{[...lines, ...(text.length > LONGEST_OUTPUT ? ['…'] : [])].join('\n')}</pre>;
+}
+
 /** A check's further lines are a process's output. */
 export function Checks({ checks }: { checks: { status: RunResult['verdict']; text: string }[] }): VNode {
   const items = checks.map(({ status, text }) => {
-    const [first = '', ...output] = text.slice(0, LONGEST_OUTPUT).split('\n');
-    if (text.length > LONGEST_OUTPUT && output.length > 0) output.push('…');
+    const [first = '', ...output] = text.split('\n');
     return (
       <li>
         <Mark status={status} />
         <div>
           {shown(first)}
-          {output.length > 0 && <pre>{output.map(printable).join('\n')}</pre>}
+          {output.length > 0 && <Output text={output.join('\n')} />}
         </div>
       </li>
     );

@@ -5,7 +5,9 @@ import { formatCount, plural } from '../../model/text.js';
 import { otherRisks } from '../finding-groups.js';
 import { fitted } from '../fit.js';
 import { overviewGrid } from '../grids.js';
+import { coverageSheet, huntFacts, huntGist, isHunt } from '../hunt-wording.js';
 import { firstLine, gist, overallGist, runFacts, runsToTell, sharedFacts, worstFirst } from '../wording.js';
+import { Coverage } from './hunt-parts.js';
 import { pageHtml } from './page.js';
 import { Checks, Findings, Mark, Section, shown, Table } from './parts.js';
 import { RunView } from './run-view.js';
@@ -28,10 +30,12 @@ export function reportHtml(report: Report, detailOf: DetailSource): string {
   const details = tellable.slice(0, CAPS.told).map((run) => detailOf(run, CAPS.stories));
   const page = {
     verdict,
-    subject: only?.scenario ?? plural(runs.length, 'run'),
+    subject: report.trials === undefined ? (only?.scenario ?? plural(runs.length, 'run')) : 'hunt',
     gist: overallGist({ ...report, reasons: reasons.slice(0, 1) }),
     facts: only ? runFacts(only) : sharedFacts(runs),
+    ...(isHunt(report) && { gist: huntGist(report), facts: huntFacts(report) }),
   };
+  const coverage = isHunt(report) && coverageSheet(report);
   return fitted(MAX_PAGE_BYTES, CAPS, (caps) => {
     const told = tellable.slice(0, caps.told);
     const views = told.map((run, position) => (
@@ -39,6 +43,7 @@ export function reportHtml(report: Report, detailOf: DetailSource): string {
     ));
     return pageHtml(page, [
       reasons.length > 0 && <Doubts reasons={reasons} most={caps.rows} />,
+      coverage && <Coverage {...coverage} />,
       runs.length > 1 && <Overview runs={runs} told={told} most={caps.rows} />,
       only ? (
         <div class="card">{views}</div>

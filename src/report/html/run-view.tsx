@@ -5,6 +5,7 @@ import { formatCount } from '../../model/text.js';
 import { findingGroups } from '../finding-groups.js';
 import { countsGrid } from '../grids.js';
 import { runNotes } from '../wording.js';
+import { ShrunkScenario } from './hunt-parts.js';
 import { Checks, Findings, Section, shown, Table } from './parts.js';
 import { Sequence } from './sequence.js';
 import { TimelineCharts } from './timeline-charts.js';
@@ -22,12 +23,15 @@ interface Props {
 
 export function RunView({ run, detail, anchor, maxStories }: Props): VNode {
   const { causes, risks } = findingGroups(run);
-  const stories = (detail?.stories ?? (run.story ? [run.story] : [])).slice(0, maxStories);
+  // The run's own story is the one that its leading finding explains.
+  const others = detail?.stories.filter(({ id }) => id !== run.story?.id) ?? [];
+  const stories = [...(run.story ? [run.story] : []), ...others].slice(0, maxStories);
   return (
     <>
       {detail?.description && <p class="description">{shown(detail.description)}</p>}
       <Counts run={run} />
       <Findings {...causes} />
+      <ShrunkScenario run={run} />
       {detail?.timeline && <TimelineCharts timeline={detail.timeline} group={anchor} />}
       <Section title="Checks">
         <Checks checks={run.checks} />
