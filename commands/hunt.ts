@@ -20,7 +20,7 @@ export default class Hunt extends Command {
       min: 1,
       max: 64,
     }),
-    'max-trials': Flags.integer({ summary: 'End the search once this many trials have run.', helpValue: 'N', min: 1 }),
+    'max-trials': Flags.integer({ summary: 'End the search after this many trials.', helpValue: 'N', min: 1 }),
     save: Flags.string({ summary: 'Where scenario files are written. By default --out.', helpValue: 'DIR' }),
     ...drillFlags,
   };

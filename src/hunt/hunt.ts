@@ -1,5 +1,3 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
 import { endpointsOf } from '../broker/options.js';
 import { BrokerKeeper } from '../drill/broker-keeper.js';
 import { randomSeed } from '../drill/make-job.js';
@@ -27,7 +25,7 @@ export interface HuntOptions extends Omit<DrillOptions, 'durationMs'> {
   all?: boolean;
   /** The most trials at once. */
   jobs?: number;
-  /** End the search once this many trials have run. */
+  /** End the search after this many trials. */
   maxTrials?: number;
   /** The folder for scenario files. By default `out`. */
   save?: string;
@@ -98,7 +96,7 @@ async function explore(rig: Rig, budget: Budget, options: HuntOptions, progress:
   const tools = { rig, budget, patience, progress };
   const search = new Search(agenda, logbook, tools, { ...options, baselineMs: baseline.run.durationMs });
   await search.run();
-  const runs = search.finds.map(({ proof, ...history }) => ({ ...saved(rig, proof), ...history }));
+  const runs = search.finds.map(({ proof, ...rest }) => ({ ...saved(rig, proof), ...rest }));
   const coverage = logbook.coverage(agenda.notReached);
   const { doubts } = search;
   if (logbook.coveredCount + doubts.length === 0)
@@ -109,8 +107,6 @@ async function explore(rig: Rig, budget: Budget, options: HuntOptions, progress:
 }
 
 function saved(rig: Rig, { trial, run }: Judged): HuntRun {
-  const { path, text } = rig.fileOf(trial);
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, text);
+  const { path, text } = rig.save(trial);
   return { ...run, scenarioFile: path, scenarioText: text };
 }

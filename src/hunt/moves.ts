@@ -62,15 +62,14 @@ export function isShortened({ fault, probe }: Move): boolean {
 /** The move as entries of a scenario, `position` percent of the way through its site's messages. */
 export function entriesOf(move: Move, position: number, changes: Partial<Entry> = {}): Entry[] {
   const { fault, probe, site } = move;
-  const trigger = {
-    ...(site.process && { process: site.process }),
-    at: { [site.step]: percent(position * site.reach) },
-  };
+  const who = site.process && { process: site.process };
+  const at = { [site.step]: percent(position * site.reach) };
   const brief = isShortened(move) && { for: `${BRIEF_MS}ms` };
-  const first: Entry = { fault: fault.name, ...trigger, ...brief, ...probe.settings, ...changes };
-  const { partner } = probe;
-  const entries = partner
-    ? [first, { ...{ fault: partner.fault }, ...(partner.at ? {} : trigger), ...partner } as Entry]
-    : [first];
+  const first: Entry = { fault: fault.name, ...who, at, ...brief, ...probe.settings, ...changes };
+  const entries = [first];
+  if (probe.partner) {
+    const { fault: name, ...settings } = probe.partner;
+    entries.push({ fault: name, ...(settings.at !== 'healed' && who), at, ...settings });
+  }
   return first.times ? repeated(entries, first.times) : entries;
 }

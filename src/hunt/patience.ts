@@ -1,6 +1,5 @@
-import type { Hurry } from '../drill/job.js';
 import type { Outcome } from './outcome.js';
-import type { Rig } from './rig.js';
+import type { Haste, Rig } from './rig.js';
 import type { Trial } from './trial.js';
 
 /** What a run in which nothing moves is heading for. */
@@ -36,9 +35,10 @@ export class Patience {
   }
 
   /** Cuts a run short. An app that is slow to come back looks just like a stalled one, so that is only on request. */
-  hurry(signal: AbortSignal, alsoStalls = false): Hurry {
+  hurry(signal: AbortSignal, alsoStalls = false): Haste {
     return {
       signal,
+      isHurried: true,
       givesUp: (idleMs, onlyMissing) =>
         onlyMissing ? idleMs >= this.ms.lost : alsoStalls && idleMs >= this.ms.stalled,
     };

@@ -1,11 +1,10 @@
-import type { Hurry } from '../drill/job.js';
 import type { Reproduced } from '../model/hunt-result.js';
 import type { Progress } from '../model/progress.js';
 import type { OffendingClass } from '../model/result.js';
 import type { Budget } from './budget.js';
 import { type Failed, failsAs, type Outcome } from './outcome.js';
 import type { Patience, Silence } from './patience.js';
-import type { Rig } from './rig.js';
+import type { Haste, Rig } from './rig.js';
 import { shrink } from './shrink.js';
 import { describeTrial, type Trial } from './trial.js';
 
@@ -72,7 +71,7 @@ export class PinDown {
     return AbortSignal.any([stop.signal, this.acquittal.signal]);
   }
 
-  private hurry(stop: AbortController): Hurry {
+  private hurry(stop: AbortController): Haste {
     return this.tools.patience.hurry(this.signalOf(stop), this.isStall);
   }
 

@@ -7,8 +7,9 @@ export interface Planned extends Trial {
   stage: Stage;
 }
 
-/** Coarse first. Finer than a timer can go is the business of `midMessage`. */
-const SWEEP_DELAYS_MS = [3, 1, 10, 30, 2, 5, 20, 60];
+/** Finer than a timer can go is the business of `midMessage`. */
+const COARSE_DELAYS_MS = [3, 1, 10, 30];
+const FINE_DELAYS_MS = [2, 5, 20, 60];
 const SWEEP_KILLS = 4;
 /** Longer than most timeouts that clients set on a confirm or a connection. */
 const LONG_MS = 3000;
@@ -33,14 +34,14 @@ export function planTrials(moves: Move[], messages: number, isDear: (move: Move)
     isDear(move) || (isBrokerWide({ fault: move.fault.name }) && !move.isFirstChoice);
   const plain = moves.filter(({ probe }) => !probe.partner && !probe.settings);
   const kills = plain.filter(({ fault }) => fault === killProcess);
-  const sweep = (chosen: Move[]): Planned[] =>
-    SWEEP_DELAYS_MS.flatMap((ms) =>
+  const sweep = (chosen: Move[], delays: number[]): Planned[] =>
+    delays.flatMap((ms) =>
       ranked('sweep', chosen.map(at(USUAL_PERCENT, { after: `${ms}ms`, times: SWEEP_KILLS }))),
     );
   return [
     ...ranked('steps', moves.filter((move) => !canWait(move)).map(at(USUAL_PERCENT))),
-    ...sweep(kills.filter(({ isFirstChoice }) => isFirstChoice)),
-    ...sweep(kills.filter(({ isFirstChoice }) => !isFirstChoice)),
+    ...sweep(kills.filter(({ isFirstChoice }) => isFirstChoice), [...COARSE_DELAYS_MS, ...FINE_DELAYS_MS]),
+    ...sweep(kills.filter(({ isFirstChoice }) => !isFirstChoice), COARSE_DELAYS_MS),
     ...ranked('variations', [
       // Nothing comes after the last message to push it along.
       ...plain.filter(({ fault }) => fault.on || fault === killProcess).map(at(100)),

@@ -1,3 +1,4 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { Mutex, Semaphore } from 'async-mutex';
 import type { Broker } from '../broker/broker.js';
@@ -23,6 +24,11 @@ export interface RigOptions extends DrillOptions {
   out: string;
   /** The folder for scenario files. */
   save: string;
+}
+
+export interface Haste extends Hurry {
+  /** It may give up before the app's own settle. */
+  isHurried?: boolean;
 }
 
 /** Runs trials on one warm broker, `jobs` at a time, or alone where the others would feel it. */
@@ -52,11 +58,12 @@ export class Rig {
     this.turns = new Semaphore((this.slots = jobs));
   }
 
-  /** Where the trial's scenario file would lie, and all that it would hold. */
-  fileOf(trial: Trial): { path: string; text: string } {
-    const { save } = this.options;
-    const { name, text } = scenarioOf(trial, this.app.file && relative(save, this.app.file));
-    return { path: join(save, `${name}.yaml`), text };
+  /** Writes the trial's scenario file. */
+  save(trial: Trial): { path: string; text: string } {
+    const file = this.fileOf(trial);
+    mkdirSync(this.options.save, { recursive: true });
+    writeFileSync(file.path, file.text);
+    return file;
   }
 
   jobOf(trial: Trial): Job {
@@ -64,13 +71,13 @@ export class Rig {
     return makeJob(loadScenario(path, text), this.app, { ...this.options, messages: undefined });
   }
 
-  run(trial: Trial, hurry: Hurry): Promise<Outcome> {
+  run(trial: Trial, { isHurried = false, ...hurry }: Haste): Promise<Outcome> {
     const weight = trial.faults.some(isBrokerWide) ? this.slots : 1;
     return this.turns.runExclusive(async (): Promise<Outcome> => {
       if (hurry.signal?.aborted) return { status: 'stopped' };
       const job = { ...this.jobOf(trial), hurry };
       try {
-        return await this.carryOut(trial, job);
+        return await this.carryOut(trial, job, isHurried);
       } catch (error) {
         if (error instanceof CannotRunError && error.code === 'cannot-mount')
           return { status: 'moot', index: 0, why: error.message };
@@ -92,7 +99,13 @@ export class Rig {
     }
   }
 
-  private async carryOut(trial: Trial, job: Job): Promise<Outcome> {
+  private fileOf(trial: Trial): { path: string; text: string } {
+    const { save } = this.options;
+    const { name, text } = scenarioOf(trial, this.app.file && relative(save, this.app.file));
+    return { path: join(save, `${name}.yaml`), text };
+  }
+
+  private async carryOut(trial: Trial, job: Job, isHurried: boolean): Promise<Outcome> {
     const broker = await this.booting.runExclusive(() => this.soundBroker(job));
     if (job.hurry?.signal?.aborted) return { status: 'stopped' };
     const record = { dir: makeRunFolder(this.options.out, job.scenario.name), ids: new IdTable() };
@@ -101,7 +114,9 @@ export class Rig {
     const history = readHistory(record.dir, record.ids);
     const outcome = outcomeOf({ trial, history, run: judge(history) }, job.hurry?.signal?.aborted ?? false);
     if (outcome.status !== 'stopped') this.trials++;
-    if (outcome.status !== 'failed' && trial.faults.length > 0) this.discard(record.dir);
+    const mayBeReported = outcome.status === 'failed' || (outcome.status === 'undecided' && trial.faults.length === 0);
+    // Left on disk by a hunt that is killed, a run with a short settle would read as a proven loss.
+    if (isHurried || !mayBeReported) this.discard(record.dir);
     return outcome;
   }
 

@@ -5,6 +5,7 @@ import { plural } from '../model/text.js';
 import type { Agenda } from './agenda.js';
 import type { Logbook } from './logbook.js';
 import { type Failed, type Outcome, signatureOf } from './outcome.js';
+import type { Silence } from './patience.js';
 import { PinDown, type Suspect, type Tools } from './pin-down.js';
 import type { Planned } from './plan.js';
 import { describeTrial, extraMs, type Trial } from './trial.js';
@@ -16,7 +17,7 @@ export interface Find extends Required<Pick<HuntRun, 'reproduced' | 'foundAfter'
 export interface SearchOptions {
   /** Go on after a failure. */
   all?: boolean;
-  /** End the search once this many trials have run. */
+  /** End the search after this many trials. Shrinking and replays do not count. */
   maxTrials?: number;
   /** What a run with no faults takes. */
   baselineMs: number;
@@ -38,7 +39,7 @@ export class Search {
   private readonly sightings: Sighting[] = [];
   private readonly known = new Set<string>();
   private brokenInARow = 0;
-  private underWay = 0;
+  private taken = 0;
 
   constructor(
     private readonly agenda: Agenda,
@@ -64,13 +65,12 @@ export class Search {
     const { rig, budget, progress } = this.tools;
     const { baselineMs, maxTrials = Infinity } = this.options;
     const fits = (trial: Trial): boolean => baselineMs + extraMs(trial) < budget.leftMs;
-    while (!stop.signal.aborted && rig.trials + this.underWay < maxTrials && this.brokenInARow < BROKEN_IN_A_ROW) {
+    while (!stop.signal.aborted && this.taken < maxTrials && this.brokenInARow < BROKEN_IN_A_ROW) {
       const trial = this.agenda.take(fits);
       if (!trial) return;
       progress.detail(`${plural(rig.trials, 'trial')}, ${formatDuration(budget.leftMs)} left: ${describeTrial(trial)}`);
-      this.underWay++;
+      this.taken++;
       await this.attempt(trial, stop);
-      this.underWay--;
     }
   }
 
@@ -90,7 +90,7 @@ export class Search {
     const ended = isSilent ? undefined : await outcome;
     if (ended && !this.isNew(ended)) return this.note(trial, ended);
     const foundAfter = { trials: rig.trials + (ended ? 0 : 1), ms: budget.spentMs };
-    this.sightings.push({ trial, outcome, hurried, foundAfter, sign: ended ?? (first as 'lost' | 'stalled') });
+    this.sightings.push({ trial, outcome, hurried, foundAfter, sign: ended ?? (first as Silence) });
     stop.abort();
   }
 
@@ -99,7 +99,10 @@ export class Search {
   }
 
   private note(trial: Planned, outcome: Outcome): void {
-    if (outcome.status === 'stopped') return this.agenda.putBack(trial);
+    if (outcome.status === 'stopped') {
+      this.taken--;
+      return this.agenda.putBack(trial);
+    }
     this.logbook.record(trial, outcome);
     if (outcome.status === 'failed') this.tools.rig.discard(outcome.run.dir);
     if (outcome.status !== 'broke') this.brokenInARow = 0;
@@ -119,9 +122,8 @@ export class Search {
     const { proof = isProof ? seen : undefined, ...reproduced } = pinned;
     if (!proof) {
       const why = `${seen.run.reasons.join('; ')} once, which ${plural(reproduced.replays, 'replay')} did not confirm`;
-      rig.keep(seen.run.dir);
       this.logbook.leaveUndecided(trial, why);
-      return void this.doubts.push(`${describeTrial(trial)} gave ${why}. That run is in ${seen.run.dir}`);
+      return void this.doubts.push(`${describeTrial(trial)} gave ${why}. Its scenario is ${rig.save(trial).path}`);
     }
     this.logbook.record(trial, seen);
     if (this.isNew(proof)) this.finds.push({ proof, reproduced, foundAfter });

@@ -13,7 +13,7 @@ export interface Entry {
   at: Partial<Record<Step, string>> | 'recovery' | 'healed';
   after?: string;
   times?: number;
-  every?: string;
+  every?: string | number;
   for?: string;
   optional?: boolean;
   [setting: string]: unknown;

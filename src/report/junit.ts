@@ -1,7 +1,7 @@
 import { create } from 'xmlbuilder2';
 import { OFFENDING_CLASSES, type Report, type RunResult } from '../model/result.js';
 import { printable } from '../model/text.js';
-import { firstLine, gist } from './wording.js';
+import { firstLine, gist, overallGist } from './wording.js';
 
 /** An inconclusive run is an error: a skip would show green. */
 const ELEMENTS = { fail: 'failure', inconclusive: 'error', skipped: 'skipped' } as const;
@@ -10,11 +10,14 @@ const IDS_SHOWN = 20;
 /** xmlbuilder2 leaves alone what looks like an entity, which would change the text. */
 const literal = (text: string): string => printable(text).replaceAll('&', '&amp;');
 
-export function reportJunit({ runs, reasons = [] }: Report): string {
+export function reportJunit(report: Report): string {
+  const { runs, reasons = [] } = report;
+  // A hunt that found nothing has no run, and a suite with no test looks broken.
+  const isEmpty = runs.length + reasons.length === 0;
   const count = (verdict: RunResult['verdict']): number => runs.filter((run) => run.verdict === verdict).length;
   const totals = {
     name: 'relcheck',
-    tests: runs.length + reasons.length,
+    tests: isEmpty ? 1 : runs.length + reasons.length,
     failures: count('fail'),
     errors: count('inconclusive') + reasons.length,
     skipped: count('skipped'),
@@ -31,6 +34,7 @@ export function reportJunit({ runs, reasons = [] }: Report): string {
     if (run.verdict === 'pass') test.ele('system-out').txt(details);
     else test.ele(ELEMENTS[run.verdict], { message: literal(firstLine(gist(run))) }).txt(details);
   }
+  if (isEmpty) suite.ele('testcase', { name: 'hunt', classname: 'relcheck' }).ele('system-out').txt(overallGist(report));
   for (const reason of reasons)
     suite.ele('testcase', { name: 'completeness', classname: 'relcheck' }).ele('error', { message: literal(reason) });
   return `${suite.end({ prettyPrint: true })}\n`;

@@ -17,20 +17,27 @@ const PREPARATIONS = {
   'java-mariadb': async (cleanup: Cleanup) => ({ DATABASE_URL: (await startMariadb(cleanup)).url }),
 };
 
+/** A private copy of an example, ready to run once its variables are in the environment. */
+export async function prepareExample(cleanup: Cleanup, name: keyof typeof PREPARATIONS) {
+  const copy = scratchFolder(cleanup);
+  const filter = (path: string) => !['node_modules', 'build', '.relcheck'].includes(basename(path));
+  cpSync(packagePath('examples'), copy, { recursive: true, filter });
+  const folder = join(copy, name);
+  const variables: Record<string, string> = await PREPARATIONS[name](cleanup, folder);
+  return { folder, variables };
+}
+
 /**
- * A private copy of an example, ready to run, for the tests of a describe block. Its variables are in the environment
- * meanwhile, so `drill(broker, 'unroutable', { app: example.app('naive') })` works, and so does the CLI.
+ * An example for the tests of a describe block. Its variables are in the environment meanwhile, so
+ * `drill(broker, 'unroutable', { app: example.app('naive') })` works, and so does the CLI.
  */
 export function useExample(name: keyof typeof PREPARATIONS) {
   const cleanup = new Cleanup();
   let folder: string;
   beforeAll(async () => {
-    const copy = scratchFolder(cleanup);
-    const filter = (path: string) => !['node_modules', 'build', '.relcheck'].includes(basename(path));
-    cpSync(packagePath('examples'), copy, { recursive: true, filter });
-    folder = join(copy, name);
-    for (const [variable, value] of Object.entries(await PREPARATIONS[name](cleanup, folder)))
-      vi.stubEnv(variable, value);
+    const example = await prepareExample(cleanup, name);
+    folder = example.folder;
+    for (const [variable, value] of Object.entries(example.variables)) vi.stubEnv(variable, value);
     cleanup.defer(() => vi.unstubAllEnvs());
   });
   afterAll(() => cleanup.close());

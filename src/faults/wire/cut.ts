@@ -6,6 +6,10 @@ export const cut = defineFault({
   where: 'wire',
   summary: "The app's connections are reset.",
   options: {},
+  probes: () => [
+    {},
+    { partner: { fault: 'cut', at: 'recovery', times: 3, every: 2 }, steps: ['publish', 'deliver'], odds: 1.5 },
+  ],
   async inject(injection) {
     const links = coveredLinks(injection);
     if (links.length === 0) return;
