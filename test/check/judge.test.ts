@@ -342,3 +342,16 @@ test.each<[string[], Partial<Sketch>]>([
 ])('the wire shows %j (case %#)', (codes, sketch) => {
   expect(judge(historyOf({ wire, held: both, ...sketch })).findings.map(({ code }) => code)).toEqual(codes);
 });
+
+test('auto-ack explains a loss even if no delivery ever reached the consumer', () => {
+  const { findings } = judge(
+    historyOf({
+      wire: { a: 'publish confirm hit' },
+      held: { accepted: ['a'], applied: [] },
+      plan: { messages: 1 },
+      lanes: [PUBLISH_LANE, { ...CONSUME_LANE, autoAck: true } as any],
+      notes: [strike, { type: 'consumer-end', queue: 'work', cause: 'x', ...origin }],
+    }),
+  );
+  expect(findings).toMatchObject([{ code: 'auto-ack', explains: 1 }]);
+});

@@ -1,13 +1,17 @@
-import { EVENT, isOwnClient, type Note } from '../../model/events.js';
+import { EVENT, isOwnClient, type Lane, type Note } from '../../model/events.js';
+import { IdSet } from '../../model/id-table.js';
 import { plural } from '../../model/text.js';
 import { CODE } from '../classify.js';
-import { channelsOf, type Detector, groupBy, usesOf } from './suspicion.js';
+import type { Facts } from '../facts.js';
+import { channelsOf, type Detector, groupBy, type Use, usesOf } from './suspicion.js';
 
 /** More than RabbitMQ's default delivery limit allows. */
 const LOOP_DELIVERIES = 25;
 
-export const autoAck: Detector = (facts) =>
-  usesOf(facts, 'consume', (lane) => lane.autoAck).map(({ process, ids, evidence }) => ({
+export const autoAck: Detector = (facts) => {
+  const { history, wire } = facts;
+  const uses = usesOf(facts, 'consume', (lane) => lane.autoAck);
+  return [...uses, ...(uses.length === 0 ? unseenAutoAcks(facts) : [])].map(({ process, ids, evidence }) => ({
     code: 'auto-ack',
     process,
     message: `${process} took ${evidence} with auto-ack, so the broker forgot each one as it sent it.`,
@@ -15,9 +19,25 @@ export const autoAck: Detector = (facts) =>
     leadsTo: ['lost'],
     // What was sent into a dead connection was never seen to be delivered.
     touches: (id) =>
-      ids.has(id) ||
-      (facts.wire.crossed(id) && hasLostConnection(facts.history.notes, process, facts.history.ending.atMs)),
+      ids.has(id) || (wire.crossed(id) && hasLostConnection(history.notes, process, history.ending.atMs)),
+    onlyIfGuilty: uses.length === 0,
   }));
+};
+
+/** Where a fault took every delivery, only the way that the work queues were subscribed to is left to go by. */
+function unseenAutoAcks({ history, queues }: Facts): Omit<Use<Lane>, 'lanes'>[] {
+  const lanes = history.lanes
+    .filter((lane) => lane.role === 'consume')
+    .filter(
+      (lane) => !isOwnClient(lane.process) && queues.some(({ name, role }) => name === lane.queue && role === 'work'),
+    );
+  if (!lanes.every((lane) => lane.autoAck)) return [];
+  return [...groupBy(lanes, ({ process }) => process)].map(([process, own]) => ({
+    process,
+    ids: new IdSet(),
+    evidence: `its messages on ${channelsOf(own)}`,
+  }));
+}
 
 function hasLostConnection(notes: Note[], process: string, endMs: number): boolean {
   return notes.some((note) => note.type === 'consumer-end' && note.process === process && note.atMs < endMs);
