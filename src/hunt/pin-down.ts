@@ -1,6 +1,7 @@
 import type { Reproduced } from '../model/hunt-result.js';
 import type { Progress } from '../model/progress.js';
 import type { OffendingClass } from '../model/result.js';
+import { plural } from '../model/text.js';
 import type { Budget } from './budget.js';
 import { type Failed, failsAs, type Outcome } from './outcome.js';
 import type { Patience, Silence } from './patience.js';
@@ -27,7 +28,7 @@ export interface Replays extends Reproduced {
   proof?: Failed;
 }
 
-const REPLAYS = 10;
+const REPLAYS = { usual: 10, ofARace: 20 };
 /** Ten restarts of a broker are more than a count is worth. */
 const LONGEST_REPLAYS_MS = 40_000;
 
@@ -102,7 +103,8 @@ export class PinDown {
   /** With `hasOthers` to try, it gives up at the first replay that does not fail. */
   private replay(trial: Trial, hasOthers: boolean): Promise<Replays> {
     const { rig, budget, progress } = this.tools;
-    if (!this.acquittal.signal.aborted) progress.step(`Replaying ${describeTrial(trial)}, ${trial.messages} messages`);
+    if (!this.acquittal.signal.aborted)
+      progress.step(`Replaying ${describeTrial(trial)} with ${plural(trial.messages, 'message')}`);
     return budget.until(Math.max(0, budget.leftMs - LONGEST_REPLAYS_MS), async (stop) => {
       const tally: Replays = { failed: 0, replays: 0 };
       const count = (outcome: Outcome): void => {
@@ -111,7 +113,7 @@ export class PinDown {
         if (this.isSame(outcome)) tally.failed++;
         else if (hasOthers) stop.abort();
       };
-      let left = REPLAYS;
+      let left = mayBeRace(trial) ? REPLAYS.ofARace : REPLAYS.usual;
       // One replay at a time waits out the real settle, until one has failed so. The others use that time.
       const prove = async (): Promise<void> => {
         while (!tally.proof && left-- > 0) {
@@ -127,6 +129,11 @@ export class PinDown {
       return tally;
     });
   }
+}
+
+/** One strike that needs traffic around it may depend on timing, and may win ten times by luck. */
+function mayBeRace({ faults, messages }: Trial): boolean {
+  return messages > 2 && !faults.some(({ times }) => times);
 }
 
 /** The rule of succession, by which 9 of 10 beats 2 of 2. */

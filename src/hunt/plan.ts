@@ -35,13 +35,17 @@ export function planTrials(moves: Move[], messages: number, isDear: (move: Move)
   const plain = moves.filter(({ probe }) => !probe.partner && !probe.settings);
   const kills = plain.filter(({ fault }) => fault === killProcess);
   const sweep = (chosen: Move[], delays: number[]): Planned[] =>
-    delays.flatMap((ms) =>
-      ranked('sweep', chosen.map(at(USUAL_PERCENT, { after: `${ms}ms`, times: SWEEP_KILLS }))),
-    );
+    delays.flatMap((ms) => ranked('sweep', chosen.map(at(USUAL_PERCENT, { after: `${ms}ms`, times: SWEEP_KILLS }))));
   return [
     ...ranked('steps', moves.filter((move) => !canWait(move)).map(at(USUAL_PERCENT))),
-    ...sweep(kills.filter(({ isFirstChoice }) => isFirstChoice), [...COARSE_DELAYS_MS, ...FINE_DELAYS_MS]),
-    ...sweep(kills.filter(({ isFirstChoice }) => !isFirstChoice), COARSE_DELAYS_MS),
+    ...sweep(
+      kills.filter(({ isFirstChoice }) => isFirstChoice),
+      [...COARSE_DELAYS_MS, ...FINE_DELAYS_MS],
+    ),
+    ...sweep(
+      kills.filter(({ isFirstChoice }) => !isFirstChoice),
+      COARSE_DELAYS_MS,
+    ),
     ...ranked('variations', [
       // Nothing comes after the last message to push it along.
       ...plain.filter(({ fault }) => fault.on || fault === killProcess).map(at(100)),

@@ -114,9 +114,9 @@ export class Rig {
     const history = readHistory(record.dir, record.ids);
     const outcome = outcomeOf({ trial, history, run: judge(history) }, job.hurry?.signal?.aborted ?? false);
     if (outcome.status !== 'stopped') this.trials++;
-    const mayBeReported = outcome.status === 'failed' || (outcome.status === 'undecided' && trial.faults.length === 0);
+    const mayBeNeeded = outcome.status === 'failed' || trial.faults.length === 0;
     // Left on disk by a hunt that is killed, a run with a short settle would read as a proven loss.
-    if (isHurried || !mayBeReported) this.discard(record.dir);
+    if (isHurried || !mayBeNeeded) this.discard(record.dir);
     return outcome;
   }
 

@@ -4,9 +4,9 @@ import { type Entry, isBrokerWide, omit, repeated, type Trial } from './trial.js
 export type FirstFailing = (candidates: Trial[]) => Promise<Trial | undefined>;
 
 const STRIKES_TO_BE_SURE = 10;
-const ROOM_TO_BE_SURE = 10;
+const MESSAGES_FOR_THEM = 100;
 
-/** The smallest trial that still fails, and then ever larger ones, in case it failed by luck. */
+/** The smallest trial that still fails, and then surer ones, in case it won a race by luck. */
 export async function shrink(original: Trial, firstFailing: FirstFailing): Promise<Trial[]> {
   const fewFaults = await withFewestFaults(original, firstFailing);
   const { faults, messages } = fewFaults;
@@ -20,12 +20,9 @@ export async function shrink(original: Trial, firstFailing: FirstFailing): Promi
     if (calm) return [calm];
     smallest = fewStrikes;
   }
-  const trials = [
-    smallest,
-    { faults, messages: Math.min(messages, ROOM_TO_BE_SURE * smallest.messages) },
-    fewFaults,
-    faults.some(isBrokerWide) ? fewFaults : { messages, faults: repeated(faults, STRIKES_TO_BE_SURE) },
-  ];
+  const surer = faults.some(isBrokerWide) ? faults : repeated(faults, STRIKES_TO_BE_SURE);
+  const room = Math.min(messages, Math.max(MESSAGES_FOR_THEM, smallest.messages));
+  const trials = [smallest, { faults: surer, messages: room }, { faults: surer, messages }, fewFaults];
   return [...new Map(trials.map((trial) => [JSON.stringify([trial.faults, trial.messages]), trial])).values()];
 }
 

@@ -34,7 +34,8 @@ export function reportJunit(report: Report): string {
     if (run.verdict === 'pass') test.ele('system-out').txt(details);
     else test.ele(ELEMENTS[run.verdict], { message: literal(firstLine(gist(run))) }).txt(details);
   }
-  if (isEmpty) suite.ele('testcase', { name: 'hunt', classname: 'relcheck' }).ele('system-out').txt(overallGist(report));
+  if (isEmpty)
+    suite.ele('testcase', { name: 'hunt', classname: 'relcheck' }).ele('system-out').txt(overallGist(report));
   for (const reason of reasons)
     suite.ele('testcase', { name: 'completeness', classname: 'relcheck' }).ele('error', { message: literal(reason) });
   return `${suite.end({ prettyPrint: true })}\n`;

@@ -11,10 +11,11 @@ function lose(frame: string, step: Step): Fault {
     options: {},
     on: [step],
     forMs: 50,
-    // What the client would make good from memory, a kill takes from it too.
     probes: (_, offWire) => [
-      {},
-      { partner: { fault: 'kill-process' }, odds: step === 'publish' ? 0.9 : 0.3 },
+      // It does for certain what a cut does by chance, so what it finds fails every time.
+      { odds: 1.5 },
+      // What the client would make good from memory, a kill takes from it too.
+      { partner: { fault: 'kill-process' }, odds: step === 'publish' ? 1.2 : 0.3 },
       ...(step === 'ack' ? offWire.map(({ name }) => ({ partner: { fault: 'kill-process', target: name } })) : []),
     ],
     async inject({ packet, strike, hit, intercept, wait, forMs }) {
