@@ -1,6 +1,7 @@
 import type { Cleanup } from '../src/system/cleanup.js';
 import { packagePath } from '../src/system/package-path.js';
 import { runProgram } from '../src/system/run-program.js';
+import type { Row } from './suite.js';
 
 /** In KiB. On Linux a child's maxRSS starts at its parent's, so there it comes from /proc. */
 const PRINT_PEAK = `import { readFileSync } from 'node:fs';
@@ -22,4 +23,14 @@ export async function runCli(cleanup: Cleanup, args: string[], cwd?: string): Pr
   const lines = (await runProgram(cleanup, process.execPath, [...program, ...args], { cwd, env })).trim().split('\n');
   const seconds = (performance.now() - startedAt) / 1000;
   return { seconds, peakMb: (Number(lines.pop()) * 1024) / 1e6, output: lines.join('\n') };
+}
+
+export async function defaultRunRow(cleanup: Cleanup, bench: string): Promise<Row> {
+  const { seconds } = await runCli(cleanup, ['bench', bench]);
+  return {
+    what: `bench ${bench} with no flags`,
+    measured: `${seconds.toFixed(1)}s`,
+    target: '< 30s',
+    met: seconds < 30,
+  };
 }

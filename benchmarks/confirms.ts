@@ -4,7 +4,7 @@ import { openBroker } from '../src/broker/open.js';
 import { formatSize } from '../src/model/bench-result.js';
 import { formatCount } from '../src/model/text.js';
 import { type Cleanup, withCleanup } from '../src/system/cleanup.js';
-import { runCli } from './cli.js';
+import { defaultRunRow, runCli } from './cli.js';
 import { bareSocket, BATCH, type Job, plainLoop, type Speed, WINDOW } from './confirms-rivals.js';
 import type { Row } from './suite.js';
 
@@ -30,7 +30,7 @@ export function measure(): Promise<Row[]> {
     })) {
       rows.push(...(await speedRows(url, cell)));
     }
-    return [...rows, ...(await memoryRows(cleanup, url)), await defaultRunRow(cleanup)];
+    return [...rows, ...(await memoryRows(cleanup, url)), await defaultRunRow(cleanup, 'confirms')];
   });
 }
 
@@ -94,14 +94,4 @@ async function memoryRows(cleanup: Cleanup, url: string): Promise<Row[]> {
     })),
     { what: 'peak memory, 50s to 5s', measured: (long / short).toFixed(2), target: '≤ 1.2', met: long / short <= 1.2 },
   ];
-}
-
-async function defaultRunRow(cleanup: Cleanup): Promise<Row> {
-  const { seconds } = await runCli(cleanup, ['bench', 'confirms']);
-  return {
-    what: 'bench confirms with no flags',
-    measured: `${seconds.toFixed(1)}s`,
-    target: '< 30s',
-    met: seconds < 30,
-  };
 }

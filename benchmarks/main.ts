@@ -9,6 +9,7 @@ const SUITES: Suites = {
   drills: () => import('./drills.js'),
   repeats: () => import('./repeats.js'),
   soak: () => import('./soak.js'),
+  pipeline: () => import('./pipeline.js'),
   redrive: () => import('./redrive.js'),
   verify: () => import('./verify.js'),
   startup: () => import('./startup.js'),

@@ -32,7 +32,7 @@ export default class BenchConfirms extends Command {
       summary: 'Unconfirmed messages an async publisher may have. Default: 1000.',
     }),
     publishers: listFlag(parseCount, { char: 'x', summary: 'Publishers, each with its own connection. Default: 1.' }),
-    ...lengthFlags,
+    ...lengthFlags('3s'),
     rate: Flags.integer({
       char: 'r',
       summary: 'Messages a second in all. Latency then counts from the intended send time.',

@@ -44,3 +44,9 @@ export function parseEndpoint(text: string, tls: TlsSettings = {}): Endpoint {
 export function describeEndpoint({ host, port, vhost, tls }: Endpoint): string {
   return `amqp${tls ? 's' : ''}://${host}:${port}${vhost === '/' ? '' : `/${encodeURIComponent(vhost)}`}`;
 }
+
+/** With the password in it. */
+export function urlOf({ host, port, username, password, vhost, tls }: Endpoint): string {
+  const [user, secret, path] = [username, password, vhost].map(encodeURIComponent);
+  return `amqp${tls ? 's' : ''}://${user}:${secret}@${host.includes(':') ? `[${host}]` : host}:${port}/${path}`;
+}

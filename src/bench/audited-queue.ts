@@ -1,10 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Channel } from 'amqplib';
-import { withConnection } from '../amqp/connection.js';
 import type { Workspace } from '../broker/broker.js';
 import type { ConfirmCase, ConfirmSettings } from '../model/bench-result.js';
-import { CannotRunError, messageOf, RelcheckError } from '../model/errors.js';
 import { uniqueName } from '../system/scratch.js';
+import { askBroker } from './ask-broker.js';
 
 /** Publishing does not put off a queue's expiry, so a queue is replaced long before that comes. */
 const USED_FOR_MS = 180_000;
@@ -80,14 +79,8 @@ export class AuditedQueue {
     return { missing: Math.max(0, this.acked - held), duplicates: Math.max(0, held - this.confirmed) };
   }
 
-  /** On a connection that never publishes, which an alarm cannot block. */
-  private async ask<T>(verb: string, work: (channel: Channel) => Promise<T>): Promise<T> {
-    const timeoutMs = 30_000 + this.settings.confirmTimeoutMs;
-    try {
-      return await withConnection(this.workspace.endpoints, async (open) => work(await open.channel()), timeoutMs);
-    } catch (error) {
-      if (error instanceof RelcheckError) throw error;
-      throw new CannotRunError('broker-refused', `Could not ${verb} the queue ${this.name}: ${messageOf(error)}`);
-    }
+  private ask<T>(verb: string, work: (channel: Channel) => Promise<T>): Promise<T> {
+    const [deed, timeoutMs] = [`${verb} the queue ${this.name}`, 30_000 + this.settings.confirmTimeoutMs];
+    return askBroker(this.workspace, deed, async (open) => work(await open.channel()), timeoutMs);
   }
 }

@@ -7,9 +7,9 @@ import {
   inFlightLimit,
 } from '../model/bench-result.js';
 import { formatDuration } from '../model/duration.js';
-import { UsageError } from '../model/errors.js';
 import { formatCount } from '../model/text.js';
 import type { GateOptions } from './gates.js';
+import { expectChoices, expectCounts, expectTime, lengthOf, refuse } from './limits.js';
 import { combinations, refuseTooMany } from './sweep.js';
 
 /** Each list is swept. */
@@ -22,7 +22,6 @@ export interface ConfirmsOptions extends BrokerOptions, GateOptions, Partial<Con
   publishers?: number[];
 }
 
-const DAY_MS = 86_400_000;
 const MAX_IN_FLIGHT = 100_000;
 
 export function planConfirms(options: ConfirmsOptions): { settings: ConfirmSettings; cases: ConfirmCase[] } {
@@ -40,31 +39,12 @@ export function planConfirms(options: ConfirmsOptions): { settings: ConfirmSetti
 }
 
 function settingsOf(options: ConfirmsOptions): ConfirmSettings {
-  const { messages, rate, warmupMs = 1000, repeat = 1, transient = false, confirmTimeoutMs = 30_000 } = options;
-  const { nackRate = 0, callbackCostMs = 0, latencyMs = 0 } = options;
-  const { durationMs = messages === undefined ? 3000 : undefined } = options;
-  if (messages !== undefined && durationMs !== undefined) refuse('Give --duration or --messages, not both.');
-  expectTime('duration', durationMs, 1, DAY_MS);
-  expectTime('warmup', warmupMs, 0, DAY_MS);
+  const { transient = false, confirmTimeoutMs = 30_000, nackRate = 0, callbackCostMs = 0, latencyMs = 0 } = options;
   expectTime('callback-cost', callbackCostMs, 0, 1000);
   expectTime('latency', latencyMs, 0, 1000);
   expectTime('confirm-timeout', confirmTimeoutMs, 100, 600_000);
-  expectCounts('messages', [messages ?? 1], 1, 1e10);
-  expectCounts('rate', [rate ?? 1], 1, 1e8);
-  expectCounts('repeat', [repeat], 1, 100);
   if (!(nackRate >= 0 && nackRate <= 1)) refuse('--nack-rate must be from 0% to 100%.');
-  return {
-    durationMs,
-    messages,
-    warmupMs,
-    repeat,
-    rate,
-    transient,
-    nackRate,
-    callbackCostMs,
-    latencyMs,
-    confirmTimeoutMs,
-  };
+  return { ...lengthOf(options, 3000), transient, nackRate, callbackCostMs, latencyMs, confirmTimeoutMs };
 }
 
 function casesOf(options: ConfirmsOptions): ConfirmCase[] {
@@ -83,23 +63,4 @@ function casesOf(options: ConfirmsOptions): ConfirmCase[] {
   const groups = combinations({ queueType: queueTypes, size: sizes, publishers });
   refuseTooMany(groups.length * variants.length);
   return groups.flatMap((group) => variants.map((variant) => ({ ...variant, ...group })));
-}
-
-function expectChoices(flag: string, values: string[], choices: readonly string[]): void {
-  const wrong = values.length === 0 ? '' : values.find((value) => !choices.includes(value));
-  if (wrong !== undefined) refuse(`--${flag} takes ${choices.join(', ')}, not "${wrong}".`);
-}
-
-function expectCounts(flag: string, values: number[], min: number, max: number): void {
-  if (values.length > 0 && values.every((value) => Number.isInteger(value) && value >= min && value <= max)) return;
-  refuse(`--${flag} must be a whole number from ${min} to ${formatCount(max)}.`);
-}
-
-function expectTime(flag: string, ms: number | undefined, min: number, max: number): void {
-  if (ms === undefined || (ms >= min && ms <= max)) return;
-  refuse(`--${flag} must be from ${formatDuration(min)} to ${formatDuration(max)}.`);
-}
-
-function refuse(message: string): never {
-  throw new UsageError('bad-flag', message);
 }

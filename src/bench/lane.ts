@@ -3,6 +3,7 @@ import { type Outcome, type Outgoing, Publisher } from '../amqp/publisher.js';
 import { type ConfirmCase, type ConfirmSettings, inFlightLimit } from '../model/bench-result.js';
 import { formatDuration } from '../model/duration.js';
 import { CannotRunError, messageOf } from '../model/errors.js';
+import { blockedMessage } from './ask-broker.js';
 import type { AuditedQueue } from './audited-queue.js';
 import type { Latencies } from './latencies.js';
 import type { Schedule } from './schedule.js';
@@ -185,7 +186,7 @@ export class Lane {
   private checkBroker(): void {
     const { blocked } = this.connection;
     if (blocked !== undefined) {
-      this.fail('broker-blocked', `The broker has blocked publishers (${blocked}). Try again when its alarm clears.`);
+      this.fail('broker-blocked', blockedMessage(blocked));
     } else if (performance.now() - (this.busySince ?? Infinity) > this.settings.confirmTimeoutMs) this.failSilent();
   }
 

@@ -46,12 +46,16 @@ export const shareFlag = Flags.custom<number>({
   },
 });
 
-export const lengthFlags = {
-  duration: durationFlag({ char: 'z', summary: 'How long to measure each row. Default: 3s.', exclusive: ['messages'] }),
+export const lengthFlags = (defaultDuration: string) => ({
+  duration: durationFlag({
+    char: 'z',
+    summary: `How long to measure each row. Default: ${defaultDuration}.`,
+    exclusive: ['messages'],
+  }),
   messages: Flags.integer({ char: 'C', summary: 'Measure this many messages a row instead.', helpValue: 'N' }),
   warmup: durationFlag({ summary: 'Unmeasured load before each row. Default: 1s.' }),
   repeat: Flags.integer({ summary: 'Run all rows N times over, and give the median and spread.', helpValue: 'N' }),
-};
+});
 
 function expected(what: string, text: string): never {
   throw new Error(`Expected ${what}, not "${text}"`);

@@ -4,14 +4,13 @@ import { Flags } from '@oclif/core';
 import { parseDuration } from '../model/duration.js';
 
 /** In milliseconds. */
-export const durationFlag = Flags.custom<number>({
-  helpValue: 'DURATION',
-  async parse(text) {
-    const ms = parseDuration(text);
-    if (ms === undefined) throw new Error(`Expected a duration with a unit, such as 500ms, 10s or 2m, not "${text}"`);
-    return ms;
-  },
-});
+export function parseTime(text: string): number {
+  const ms = parseDuration(text);
+  if (ms === undefined) throw new Error(`Expected a duration with a unit, such as 500ms, 10s or 2m, not "${text}"`);
+  return ms;
+}
+
+export const durationFlag = Flags.custom<number>({ helpValue: 'DURATION', parse: async (text) => parseTime(text) });
 
 export const jsonFlag = { json: Flags.boolean({ summary: 'Print one JSON object on stdout, and nothing else.' }) };
 

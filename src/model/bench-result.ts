@@ -18,8 +18,8 @@ export interface ConfirmCase {
   window?: number;
 }
 
-/** What holds for every row of a run. */
-export interface ConfirmSettings {
+/** How long and how hard every row runs. */
+export interface Length {
   /** A run of a row is bounded by one of these two. */
   durationMs?: number;
   messages?: number;
@@ -27,6 +27,10 @@ export interface ConfirmSettings {
   repeat: number;
   /** Messages a second, from all publishers together. */
   rate?: number;
+}
+
+/** What holds for every row of a run. */
+export interface ConfirmSettings extends Length {
   transient: boolean;
   /** From 0 to 1. */
   nackRate: number;

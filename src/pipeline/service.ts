@@ -16,8 +16,9 @@ export function serve(
   stop: AbortSignal = new AbortController().signal,
 ): Promise<void> {
   const options = { heartbeat: policies.heartbeat, stop, onTrouble: console.error };
-  return stayConnected(parseEndpoint(process.env.AMQP_URL!), options, async (connection) => {
-    await declareTopology(connection, names, policies.queueType, policies.workQueue);
+  const endpoint = parseEndpoint(process.env.AMQP_URL!, JSON.parse(process.env.PIPELINE_TLS ?? '{}'));
+  return stayConnected(endpoint, options, async (connection) => {
+    await declareTopology(connection, names, policies.queueType, policies.workQueue, settings.bench !== undefined);
     await session(connection);
   });
 }

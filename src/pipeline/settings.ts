@@ -1,4 +1,6 @@
 import type { ConfirmMode } from '../amqp/publisher.js';
+import type { Length } from '../model/bench-result.js';
+import { DEDUP_KINDS } from '../model/pipeline-result.js';
 
 export const FLAW_NAMES = [
   'transient',
@@ -25,7 +27,11 @@ export const FLAW_NAMES = [
 export type FlawName = (typeof FLAW_NAMES)[number];
 
 export const QUEUE_TYPES = ['quorum', 'classic'] as const;
-export const DEDUP_KINDS = ['table', 'business-key', 'redis'] as const;
+export { DEDUP_KINDS };
+
+export interface BenchLoad extends Length {
+  consumers: number;
+}
 
 export interface PipelineSettings {
   flaw?: FlawName;
@@ -39,9 +45,11 @@ export interface PipelineSettings {
   prefetch: number;
   /** The most orders or messages in one commit. */
   commitBatch: number;
+  /** In a benchmark: this is the load, and the queues expire. */
+  bench?: BenchLoad;
 }
 
-const DEFAULTS: PipelineSettings = {
+export const DEFAULTS: PipelineSettings = {
   queueType: 'quorum',
   dedup: 'table',
   confirmMode: 'async',

@@ -1,6 +1,7 @@
 // The producing service: it takes orders, relays its outbox, and ends when all is sent.
 import { openDatabase } from './database.js';
 import { names, policies, serve, settings } from './service.js';
+import { benchLoad } from './shop/bench-load.js';
 import { customers } from './shop/customers.js';
 import { durableOutbox, OUTBOX_SCHEMA } from './shop/outbox.js';
 import { Relay } from './shop/relay.js';
@@ -16,13 +17,10 @@ let allTaken = false;
 
 async function takeOrders(): Promise<void> {
   const wanted = Number(process.env.RELCHECK_MESSAGES) - store.placed();
-  for await (const orders of customers({
-    wanted,
-    rate: Number(process.env.RELCHECK_RATE),
-    batch: settings.commitBatch,
-  })) {
-    await policies.checkOut(orders, store, outbox);
-  }
+  const load = settings.bench
+    ? benchLoad(database, store, settings, settings.bench)
+    : customers({ wanted, rate: Number(process.env.RELCHECK_RATE), batch: settings.commitBatch });
+  for await (const orders of load) await policies.checkOut(orders, store, outbox);
   allTaken = true;
 }
 

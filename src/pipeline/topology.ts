@@ -12,6 +12,8 @@ export interface Names {
 
 export const ORDER_PLACED = 'order.placed';
 const RETRY_DELAY_MS = 50;
+/** An exchange then goes with its last queue. */
+const UNUSED_FOR_MS = 600_000;
 const HOUR_MS = 3_600_000;
 /** No limit, in a spelling that means that on every version. */
 const NO_DELIVERY_LIMIT = 1_000_000_000;
@@ -39,9 +41,14 @@ export async function declareTopology(
   names: Names,
   queueType: string,
   adjust: (work: Arguments) => Arguments,
+  expires: boolean,
 ): Promise<void> {
   const quorum = queueType === 'quorum';
-  const base = { 'x-queue-type': queueType, 'x-delivery-limit': quorum ? NO_DELIVERY_LIMIT : undefined };
+  const base = {
+    'x-queue-type': queueType,
+    'x-delivery-limit': quorum ? NO_DELIVERY_LIMIT : undefined,
+    'x-expires': expires ? UNUSED_FOR_MS : undefined,
+  };
   // At-least-once dead-lettering falls back to at-most-once, silently, without reject-publish.
   const deadLettering = {
     ...base,
@@ -62,8 +69,8 @@ export async function declareTopology(
     'x-message-ttl': RETRY_DELAY_MS,
   };
   const channel = await connection.channel();
-  await channel.assertExchange(names.orders, 'direct');
-  await channel.assertExchange(names.deadLetters, 'fanout');
+  await channel.assertExchange(names.orders, 'direct', { autoDelete: expires });
+  await channel.assertExchange(names.deadLetters, 'fanout', { autoDelete: expires });
   await channel.assertQueue(names.dead, { arguments: base });
   await channel.bindQueue(names.dead, names.deadLetters, '');
   await channel.assertQueue(names.work, { arguments: work });

@@ -1,5 +1,8 @@
-import type { Advice } from '../model/bench-result.js';
-import type { Grid } from './grids.js';
+import type { Advice, Length, Spread } from '../model/bench-result.js';
+import { formatDuration } from '../model/duration.js';
+import { formatCount, plural } from '../model/text.js';
+import type { BrokerInfo } from '../model/topology.js';
+import type { Column, Grid } from './grids.js';
 
 export type TitledGrid = Grid & { title: string };
 
@@ -44,4 +47,31 @@ export function benchChecks({ checks }: BenchSheet): { status: 'pass' | 'fail'; 
 /** About three significant digits, and a dash for what was not measured. */
 export function figure(value: number | null): string {
   return value === null ? '–' : value.toFixed(value < 10 ? 2 : value < 100 ? 1 : 0);
+}
+
+export function benchBroker({ version, external, nodes }: BrokerInfo): string {
+  return `RabbitMQ ${version} (${external ? 'your broker' : `sandbox, ${plural(nodes, 'node')}`})`;
+}
+
+export function benchLength({ durationMs, messages = 0, repeat }: Length): string {
+  const length = durationMs === undefined ? plural(messages, 'message') : formatDuration(durationMs);
+  return repeat > 1 ? `median of ${repeat} × ${length}` : `${length} a row`;
+}
+
+export function rateColumns(
+  head: string,
+  { repeat }: Length,
+): Column<{ perSecond: number; perSecondSpread: Spread }>[] {
+  return [
+    { head, cell: (row) => formatCount(row.perSecond) },
+    {
+      head: 'spread',
+      cell: ({ perSecondSpread: { min, max } }) => `${formatCount(min)}–${formatCount(max)}`,
+      hidden: repeat === 1,
+    },
+  ];
+}
+
+export function varies<Row>(rows: Row[], key: keyof Row): boolean {
+  return rows.some((row) => row[key] !== rows[0]![key]);
 }

@@ -8,7 +8,15 @@ import {
 } from '../model/bench-result.js';
 import { formatDuration } from '../model/duration.js';
 import { formatCount, plural } from '../model/text.js';
-import { type BenchSheet, figure, type TitledGrid } from './bench-sheet.js';
+import {
+  benchBroker,
+  benchLength,
+  type BenchSheet,
+  figure,
+  rateColumns,
+  type TitledGrid,
+  varies,
+} from './bench-sheet.js';
 import { type Column, type Grid, gridOf } from './grids.js';
 
 export function confirmsSheet(result: ConfirmsResult): BenchSheet {
@@ -28,15 +36,14 @@ export function confirmsSheet(result: ConfirmsResult): BenchSheet {
 }
 
 function heading({ broker, settings, results }: ConfirmsResult): string {
-  const { durationMs, messages = 0, repeat, rate, nackRate, callbackCostMs, latencyMs } = settings;
+  const { rate, nackRate, callbackCostMs, latencyMs } = settings;
   const { queueType, size, publishers } = results[0]!;
-  const length = durationMs === undefined ? plural(messages, 'message') : formatDuration(durationMs);
   const parts = [
-    `RabbitMQ ${broker.version} (${broker.external ? 'your broker' : `sandbox, ${plural(broker.nodes, 'node')}`})`,
+    benchBroker(broker),
     !varies(results, 'queueType') && `${queueType} queue`,
     `${varies(results, 'size') ? '' : `${formatSize(size)} `}${settings.transient ? 'transient' : 'persistent'}`,
     !varies(results, 'publishers') && plural(publishers, 'publisher'),
-    repeat > 1 ? `median of ${repeat} × ${length}` : `${length} a row`,
+    benchLength(settings),
     rate && `${formatCount(rate)} msg/s, latency from the intended send time`,
     nackRate && `${formatShare(nackRate)} nacked`,
     callbackCostMs && `${Number(callbackCostMs.toPrecision(3))}ms in each callback`,
@@ -49,12 +56,7 @@ function speedGrid({ results: rows, settings }: ConfirmsResult): Grid {
   return gridOf<ConfirmRow>(
     [
       ...labels(rows),
-      { head: 'msg/s', cell: (row) => formatCount(row.perSecond) },
-      {
-        head: 'spread',
-        cell: ({ perSecondSpread: { min, max } }) => `${formatCount(min)}–${formatCount(max)}`,
-        hidden: settings.repeat === 1,
-      },
+      ...rateColumns('msg/s', settings),
       {
         head: '× single',
         cell: (row) => figure(row.ratioToSingle),
@@ -101,8 +103,4 @@ function labels(rows: ConfirmRow[]): Column<ConfirmRow>[] {
     { head: 'size', cell: (row) => formatSize(row.size), hidden: !varies(rows, 'size') },
     { head: 'publishers', cell: (row) => String(row.publishers), hidden: !varies(rows, 'publishers') },
   ];
-}
-
-function varies(rows: ConfirmRow[], key: keyof ConfirmRow): boolean {
-  return rows.some((row) => row[key] !== rows[0]![key]);
 }

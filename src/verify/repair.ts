@@ -1,4 +1,5 @@
 import { pipeline } from 'node:stream/promises';
+import { urlOf } from '../amqp/endpoint.js';
 import { openBroker } from '../broker/open.js';
 import { IDS_LISTED } from '../check/tally.js';
 import { brokerFor } from '../drill/options.js';
@@ -76,7 +77,6 @@ async function brokerVariables(
   const name = uniqueName();
   if (app.objects) workspace.own(app.objects(name));
   if (app.definitions) await workspace.admin?.importDefinitions(app.definitions);
-  const { host, port, username, password, vhost } = workspace.endpoints[0]!;
-  const AMQP_URL = url ?? `amqp://${username}:${password}@${host}:${port}/${vhost}`;
+  const AMQP_URL = urlOf(workspace.endpoints[0]!);
   return { AMQP_URL, AMQP_HOST: undefined, AMQP_PORT: undefined, RELCHECK_RUN: name };
 }

@@ -1,13 +1,11 @@
 import { afterAll, beforeAll } from 'vitest';
-import type { Endpoint } from '../../src/amqp/endpoint.js';
+import { urlOf } from '../../src/amqp/endpoint.js';
 import type { Broker } from '../../src/broker/broker.js';
 import { openBroker } from '../../src/broker/open.js';
 import type { BrokerOptions } from '../../src/broker/options.js';
 import { Cleanup } from '../../src/system/cleanup.js';
 
-export function urlOf({ host, port, username, password, vhost }: Endpoint) {
-  return `amqp://${username}:${encodeURIComponent(password)}@${host}:${port}/${encodeURIComponent(vhost)}`;
-}
+export { urlOf };
 
 /** One real broker for the tests of a file or a describe block. */
 export function useBroker(options: BrokerOptions = {}) {

@@ -24,8 +24,7 @@ export function awardPoints(database: Database): Effect {
     if (jobs.length === 0) return;
     if (existsSync(DOWNSTREAM_DOWN)) throw new Error('the downstream service is down');
     if (DOWNSTREAM_MS > 0) Atomics.wait(sleeper, 0, 0, DOWNSTREAM_MS);
-    const appliedAt = now();
     for (const { order } of jobs)
-      insert.run(order.id, order.customer, Math.floor(order.cents / 100), order.placedAt, appliedAt);
+      insert.run(order.id, order.customer, Math.floor(order.cents / 100), order.placedAt, now());
   }).immediate;
 }
