@@ -32,6 +32,12 @@ describe('three nodes of 3.10.8', () => {
   const shared = useBroker({ nodes: 3, rabbitmq: '3.10.8' });
   const MIRROR = { name: 'ha', pattern: '^work$', definition: { 'ha-mode': 'all', 'ha-sync-mode': 'automatic' } };
 
+  test('partition passes, and leaves a cluster that is whole enough to make a vhost on every node', async () => {
+    const run = await drill(shared.broker, 'partition', { nodes: 3 });
+    expect(outcome(run), summary(run)).toBe('pass');
+    expect((await shared.vhost()).workspace.endpoints).toHaveLength(3);
+  });
+
   // On 3.10 a classic queue whose node is down is unroutable, so a publisher that ignores returns is told all is well.
   test.each([
     ['fail lost', []],

@@ -19,6 +19,9 @@ import { Vhost } from './vhost.js';
 const CLUSTER_TIMEOUT_MS = 90_000;
 const RUNNING_NODES = `case rabbit:is_running() andalso rabbit_networking:node_listeners(node()) =/= [] of
   true -> length([N || N <- [node() | nodes()], rpc:call(N, rabbit, is_running, [], 1000) =:= true]); false -> 0 end`;
+/** With Khepri there is no Mnesia, and nothing that can stay split. */
+const IS_SPLIT = `(catch rabbit_khepri:is_enabled()) =/= true andalso
+  lists:any(fun(N) -> not lists:member(N, mnesia:system_info(running_db_nodes)) end, nodes())`;
 const ALARMS = {
   memory: {
     get: 'vm_memory_monitor:get_vm_memory_high_watermark',
@@ -127,6 +130,11 @@ export class Sandbox implements Broker, SandboxControls {
   async healPartition(): Promise<void> {
     this.network.split([], 'up');
     try {
+      await this.whole();
+      // Links that return just as they are given up on leave Mnesia split for good. An operator restarts the lone side.
+      if (!(await this.onEachNode<boolean>(IS_SPLIT)).includes(true)) return;
+      for (const action of ['stop', 'start'] as const)
+        await Promise.all(this.split!.minority.map((node) => this.act(action, node)));
       await this.whole();
     } finally {
       this.split = undefined;
