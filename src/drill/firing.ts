@@ -52,8 +52,8 @@ export class Firing {
       },
       intercept: (interceptor, lasting) => {
         const remove = stage.proxy.intercept(interceptor);
-        if (lasting) ending.addEventListener('abort', remove);
-        else removals.push(remove);
+        // A lasting one stays while the app is stopped, or a stalled app could catch up in its last moments.
+        if (!lasting) removals.push(remove);
         return remove;
       },
       wait: (ms) => sleep(ms, undefined, { signal: ending }).catch(() => {}),

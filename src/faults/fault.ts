@@ -56,7 +56,7 @@ export interface Injection extends Stage {
   strike(text: string): void;
   /** Counts messages as put at risk. */
   hit(ids: Iterable<number>): void;
-  /** Until the fault has healed, or with `lasting` until the result is called or the run ends. */
+  /** Until the fault has healed, or with `lasting` until the result is called. */
   intercept(interceptor: Interceptor, lasting?: 'lasting'): () => void;
   /** Returns early if the run ends. */
   wait(ms: number): Promise<void>;
