@@ -1,4 +1,4 @@
-import { defineFault } from '../fault.js';
+import { defineFault, Moot } from '../fault.js';
 import { holdBack } from '../tools/hold-back.js';
 import { requireConfirms } from '../tools/links.js';
 
@@ -13,6 +13,10 @@ export const reorderConfirms = defineFault({
   async inject(injection) {
     const first = injection.packet!;
     requireConfirms(first);
+    if (first.link.session.channels.get(first.command.channel)?.publishing.safety === 'tx')
+      throw new Moot(
+        `${first.link.client.process} publishes in transactions, whose commits cannot overtake each other`,
+      );
     injection.strike(`held one confirm to ${first.link.client.process} back, behind later ones`);
     const release = holdBack(
       injection,
