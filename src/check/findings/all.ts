@@ -2,12 +2,13 @@ import type { Finding, OffendingClass } from '../../model/result.js';
 import { idsWith } from '../classify.js';
 import type { Facts } from '../facts.js';
 import { channelNotReopened, noHeartbeat } from './connections.js';
-import { autoAck, badAck, consumerGone, noPrefetch, requeueLoop } from './consuming.js';
+import { autoAck, badAck, consumerGone, noPrefetch } from './consuming.js';
 import { earlyAck } from './early-ack.js';
 import { notResent } from './not-resent.js';
 import { outcomes } from './outcomes.js';
 import { noConfirms, noMandatory, transientMessages } from './publishing.js';
 import { queueRisks } from './queues.js';
+import { requeueLoop } from './requeue-loop.js';
 import type { Detector, Suspicion } from './suspicion.js';
 
 /** Of two findings that account for an id, the earlier is the deeper cause. */
@@ -16,10 +17,10 @@ const DETECTORS: Detector[] = [
   badAck,
   channelNotReopened,
   consumerGone,
+  earlyAck,
   notResent,
   noMandatory,
   transientMessages,
-  earlyAck,
   noConfirms,
   requeueLoop,
   autoAck,
@@ -44,8 +45,9 @@ export function diagnose(facts: Facts, failing: OffendingClass[]): Diagnosis {
   const possible = suspicions.filter(({ under }) => !under || under.some((fault) => struck.includes(fault)));
   const blame = new Map<Suspicion | undefined, { first: number; count: number }>();
   for (const name of failing) {
+    const suspects = possible.filter(({ leadsTo }) => leadsTo.includes(name));
     for (const id of idsWith(facts.classes, name)) {
-      const culprit = possible.find(({ leadsTo, touches }) => leadsTo.includes(name) && touches(id));
+      const culprit = suspects.find(({ touches }) => touches(id)) ?? suspects.find(({ mayTouch }) => mayTouch?.(id));
       if (!blame.has(culprit)) blame.set(culprit, { first: id, count: 0 });
       blame.get(culprit)!.count++;
     }

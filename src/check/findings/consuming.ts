@@ -1,12 +1,9 @@
-import { EVENT, isOwnClient, type Lane, type Note } from '../../model/events.js';
+import { isOwnClient, type Lane, type Note } from '../../model/events.js';
 import { IdSet } from '../../model/id-table.js';
 import { plural } from '../../model/text.js';
-import { CODE } from '../classify.js';
 import type { Facts } from '../facts.js';
+import { isCrashingOn } from './requeue-loop.js';
 import { channelsOf, type Detector, groupBy, type Use, usesOf } from './suspicion.js';
-
-/** More than RabbitMQ's default delivery limit allows. */
-const LOOP_DELIVERIES = 25;
 
 export const autoAck: Detector = (facts) => {
   const { history, wire } = facts;
@@ -68,37 +65,24 @@ export const badAck: Detector = ({ history: { notes } }) =>
     touches: () => true,
   }));
 
-export const requeueLoop: Detector = (facts) => {
-  const { wire, history, classes } = facts;
-  const loops = (id: number): boolean =>
-    wire.deliveries[id]! > LOOP_DELIVERIES + classes.services.length ||
-    (wire.deliveries[id]! > 10 && wire.has(id, EVENT.requeue) && !isKept(id));
-  const isKept = (id: number): boolean =>
-    classes.services.every(({ codes }) => codes[id] === CODE.applied || codes[id] === CODE.parked);
-  const looping = wire.deliveries.findIndex((_, id) => loops(id));
-  if (looping === -1) return [];
-  const times = `${wire.deliveries[looping]}${wire.deliveries[looping] === 255 ? ' or more' : ''}`;
-  return usesOf(facts, 'consume', () => true)
-    .filter(({ ids }) => ids.has(looping))
-    .map(({ process }) => ({
-      code: 'requeue-loop',
-      process,
-      message: `"${history.ids.text(looping)}" was delivered to ${process} ${times} times.`,
-      fix: 'Count attempts, and after a few reject without requeue, into a dead-letter exchange.',
-      leadsTo: ['stalled', 'lost'],
-      touches: loops,
-    }));
-};
-
-export const consumerGone: Detector = ({ history: { notes, ending, listings }, queues }) => {
+export const consumerGone: Detector = (facts) => {
+  const { notes, ending, listings } = facts.history;
   if (ending.reason !== 'no-progress') return [];
+  // One that crashes on the same message at each start is away most of the time, and yet it does come back.
+  const crashing = usesOf(facts, 'consume', () => true)
+    .filter(({ ids }) => [...ids].some((id) => isCrashingOn(facts, id)))
+    .map(({ process }) => process);
   const changes = notes
     .filter((note) => note.type === 'consumer-start' || note.type === 'consumer-end')
-    .filter(({ atMs, process }) => atMs < ending.atMs && !isOwnClient(process));
+    .filter(({ atMs, process }) => atMs < ending.atMs && !isOwnClient(process) && !crashing.includes(process));
   return [...groupBy(changes, ({ process, queue }) => `${process} ${queue}`).values()].flatMap((own) => {
     const last = own.at(-1)!;
     const running = own.reduce((sum, { type }) => sum + (type === 'consumer-start' ? 1 : -1), 0);
-    if (running > 0 || last.type !== 'consumer-end' || queues.find(({ name }) => name === last.queue)?.role !== 'work')
+    if (
+      running > 0 ||
+      last.type !== 'consumer-end' ||
+      facts.queues.find(({ name }) => name === last.queue)?.role !== 'work'
+    )
       return [];
     const { process, queue, cause } = last;
     const exit = notes.findLast(

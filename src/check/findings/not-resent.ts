@@ -2,7 +2,9 @@ import { EVENT, isOwnClient, type PublishLane, visitEvents } from '../../model/e
 import { wasCutShort } from '../../model/history.js';
 import { IdSet } from '../../model/id-table.js';
 import { plural } from '../../model/text.js';
-import { channelsOf, type Detector, groupBy } from './suspicion.js';
+import type { Facts } from '../facts.js';
+import { relaysIn } from './relays.js';
+import { channelsOf, type Detector, groupBy, type Suspicion } from './suspicion.js';
 
 const [UNSENT, UNCONFIRMED, RETURNED, NACKED, SAFE] = [0, 1, 2, 3, 4];
 
@@ -27,16 +29,30 @@ const KINDS = [
   },
 ];
 
-/** Messages whose last publish did not succeed. */
-export const notResent: Detector = ({ history, classes }) => {
+/** Messages whose last publish did not succeed: where they began, or in a process that passes them on. */
+export const notResent: Detector = (facts) => {
+  if (wasCutShort(facts.history.ending)) return [];
+  const relays = relaysIn(facts.history);
+  const inputsOn = facts.history.lanes.map(({ process }) => relays.get(process));
+  const passedOn = [...relays.values()].flatMap((inputs) =>
+    leftUnsent(facts, (source, id) => inputsOn[source] === inputs && inputs.has(id)),
+  );
+  return [
+    ...leftUnsent(facts, (source, id) => !inputsOn[source]?.has(id)),
+    // An input that was not acked comes again, and may need no publish then.
+    ...passedOn.map((suspicion) => ({ ...suspicion, leadsTo: ['lost' as const], onlyIfGuilty: true })),
+  ];
+};
+
+function leftUnsent({ history, classes }: Facts, isOnHop: (source: number, id: number) => boolean): Suspicion[] {
   const { lanes, ids, ending } = history;
-  if (wasCutShort(ending)) return [];
   const states = new Uint8Array(ids.size);
   const lastLane = new Uint32Array(ids.size);
   const watched = lanes.map((lane) => lane.role === 'publish' && lane.safety !== 'none' && !isOwnClient(lane.process));
   const fed = lanes.map((lane) => lane.role === 'publish' && isOwnClient(lane.process));
   visitEvents(history.events(), (kind, id, source, atMs) => {
     if (kind > EVENT.return || !classes.accepted[id] || states[id] === SAFE || atMs > ending.atMs) return;
+    if (!isOnHop(source, id)) return;
     if (fed[source]) states[id] = SAFE;
     if (!watched[source]) return;
     lastLane[id] = source;
@@ -65,4 +81,4 @@ export const notResent: Detector = ({ history, classes }) => {
       };
     }),
   );
-};
+}

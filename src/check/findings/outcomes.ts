@@ -1,10 +1,12 @@
 import { EVENT, isOwnClient } from '../../model/events.js';
 import { IdSet } from '../../model/id-table.js';
 import { CODE } from '../classify.js';
+import { acksFirst } from './acks-first.js';
 import type { Detector, Suspicion } from './suspicion.js';
 
 /** What the wire and the ledgers show together of how the app is built. */
-export const outcomes: Detector = ({ history, wire, classes, queues }) => {
+export const outcomes: Detector = (facts) => {
+  const { history, wire, classes, queues } = facts;
   const sole = (names: string[]): string | undefined => (new Set(names).size === 1 ? names[0] : undefined);
   const publisher = sole(
     history.lanes
@@ -46,11 +48,12 @@ export const outcomes: Detector = ({ history, wire, classes, queues }) => {
       touches: (id) => wire.has(id, EVENT.deliver) && !wire.has(id, EVENT.ack) && !wire.has(id, EVENT.requeue),
     },
   ];
-  for (const { name, codes } of classes.services) {
+  for (const service of classes.services) {
+    const { name, codes } = service;
+    const isEarly = acksFirst(facts, service);
     const process = name || sole(queues.filter(({ role }) => role === 'work').flatMap(({ consumers }) => consumers));
     const who = process ?? 'The consumer';
     const ackedAndLost = (id: number): boolean => codes[id] === CODE.lost && wire.has(id, EVENT.ack);
-    const cameAgain = (id: number): boolean => wire.deliveries[id]! > classes.services.length;
     suspicions.push(
       {
         code: 'no-dedup',
@@ -58,7 +61,7 @@ export const outcomes: Detector = ({ history, wire, classes, queues }) => {
         message: `${who} applied a message again when it came a second time, as RabbitMQ may always have it do.`,
         fix: 'Record the id in the same transaction as the effect, and skip an id that is there. The producer must keep that id when it sends again.',
         leadsTo: ['duplicated'],
-        touches: (id) => codes[id] === CODE.duplicated && cameAgain(id),
+        touches: (id) => codes[id] === CODE.duplicated && wire.cameAgain(id),
       },
       {
         code: 'dedup-before-effect',
@@ -66,7 +69,7 @@ export const outcomes: Detector = ({ history, wire, classes, queues }) => {
         message: `${who} acked a message on its second delivery and never applied it, as if its id had been recorded before the effect was.`,
         fix: 'Commit the dedup record and the effect in one transaction.',
         leadsTo: ['lost'],
-        touches: (id) => ackedAndLost(id) && cameAgain(id),
+        touches: (id) => ackedAndLost(id) && !isEarly,
       },
       {
         code: 'ack-without-effect',
@@ -74,7 +77,7 @@ export const outcomes: Detector = ({ history, wire, classes, queues }) => {
         message: `${who} acked a message that it never applied.`,
         fix: 'Ack only after the effect is committed, and reject what fails into a dead-letter exchange. If failures go to a table, name it as the parked ledger.',
         leadsTo: ['lost'],
-        touches: (id) => ackedAndLost(id) && !cameAgain(id),
+        touches: (id) => ackedAndLost(id) && isEarly,
       },
     );
   }

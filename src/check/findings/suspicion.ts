@@ -10,6 +10,8 @@ export interface Suspicion extends Omit<Finding, 'explains'> {
   leadsTo: OffendingClass[];
   /** Whether it could have led there for this id. */
   touches(id: number): boolean;
+  /** Whether it is the best guess for an id that no finding touches. */
+  mayTouch?(id: number): boolean;
   /** It does harm only under one of these faults. */
   under?: string[];
   /** It is told only where it accounts for a failure, being an inference from the ledgers. */
