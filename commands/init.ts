@@ -13,7 +13,9 @@ export default class Init extends Command {
     const { writeStarterFiles } = await import('../src/init/starter-files.js');
     const files = writeStarterFiles();
     if (flags.json) return this.log(JSON.stringify({ schemaVersion: 1, files }));
-    for (const { path, written } of files) this.log(written ? `Wrote ${path}` : `Kept ${path}, which was there already`);
-    if (files[0]!.written) this.log('\nChange the lines marked EDIT in relcheck.yaml, then run: relcheck chaos lost-acks');
+    for (const { path, written } of files)
+      this.log(written ? `Wrote ${path}` : `Kept ${path}, which was there already`);
+    if (files[0]!.written)
+      this.log('\nChange the lines marked EDIT in relcheck.yaml, then run: relcheck chaos lost-acks');
   }
 }

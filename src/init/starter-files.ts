@@ -22,7 +22,10 @@ export function writeStarterFiles(): StarterFile[] {
     create(WORKFLOW_FILE, template('workflow.yml')),
   ];
   if (files.some(({ written }) => written)) return files;
-  throw new UsageError('exists', `${DEFAULT_APP_FILE} and ${WORKFLOW_FILE} are there already, and init overwrites nothing.`);
+  throw new UsageError(
+    'exists',
+    `${DEFAULT_APP_FILE} and ${WORKFLOW_FILE} are there already, and init overwrites nothing.`,
+  );
 }
 
 /** The project's own copy is in the same place on a teammate's machine. */

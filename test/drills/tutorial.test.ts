@@ -25,7 +25,9 @@ test('docs/your-service.md goes as it says', async () => {
     const [run] = json.runs ?? [];
     runs.push(...(json.runs ?? []));
     told.push(comment);
-    seen.push(code === 0 ? 'passes' : run ? `${outcome(run).replace('fail', 'fails:')}, ${run.findings[0]?.code}` : stderr);
+    seen.push(
+      code === 0 ? 'passes' : run ? `${outcome(run).replace('fail', 'fails:')}, ${run.findings[0]?.code}` : stderr,
+    );
   }
   expect(seen, runs.map(summary).join('')).toEqual(told);
   expect(runs.map(({ findings }) => findings.length > 0)).toEqual([true, true, false, false, false]);

@@ -33,7 +33,10 @@ test("the job runs the project's own relcheck, and fails if that does not pass",
   mkdirSync(join(cwd, 'node_modules/.bin'), { recursive: true });
   symlinkSync(packagePath('bin/run.js'), join(cwd, 'node_modules/.bin/relcheck'));
   expect(step('Find relcheck').status).toBe(0);
-  expect(step('Assert zero loss')).toMatchObject({ status: 4, stderr: expect.stringMatching(/start-consumer.*not found/) });
+  expect(step('Assert zero loss')).toMatchObject({
+    status: 4,
+    stderr: expect.stringMatching(/start-consumer.*not found/),
+  });
 });
 
 test.each(['', 'relcheck', 'relcheck@1'])('the job asks no registry for a package named "%s"', async (name) => {

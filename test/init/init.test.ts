@@ -50,6 +50,9 @@ test('it writes only what is missing', async () => {
     { path: WORKFLOW, written: true },
   ]);
   writeFileSync(join(cwd, WORKFLOW), 'mine too');
-  expect(await cli(['init'], { cwd })).toMatchObject({ code: 2, stderr: expect.stringContaining('overwrites nothing') });
+  expect(await cli(['init'], { cwd })).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('overwrites nothing'),
+  });
   expect([appFileIn(cwd), readFileSync(join(cwd, WORKFLOW), 'utf8')]).toEqual(['mine', 'mine too']);
 });
