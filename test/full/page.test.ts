@@ -60,8 +60,8 @@ describe('on a real broker', () => {
     const { series, bands } = await chartData(timeline);
     expect(series.map(({ label, values }: any) => [label, values[0], values.at(-1)])).toEqual([
       ['accepted', 0, run.accepted],
-      ['confirmed', 0, run.accepted],
       ['applied', 0, run.accepted],
+      ['confirmed', 0, run.accepted],
     ]);
     expect(bands.map(({ label }: any) => label)).toContain('lose-ack');
     const colours = await coloursOn(timeline);

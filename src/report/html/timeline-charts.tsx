@@ -24,8 +24,9 @@ export function TimelineCharts({ timeline, group }: { timeline: Timeline; group:
           bands={bands.map((band, index) => ({ ...band, label: shown(faults[index]!.fault) }))}
           series={[
             { label: 'accepted', values: accepted, colour: BLUE },
-            { label: 'confirmed', values: confirmed, colour: AMBER, look: 'dashed' },
             { label: 'applied', values: applied, colour: GREEN },
+            // Last, so that its dashes lie on top where it runs with another line.
+            { label: 'confirmed', values: confirmed, colour: AMBER, look: 'dashed' },
           ]}
         />
       </Section>
