@@ -10,6 +10,7 @@ import { Lookout, type Standing } from './standing.js';
 const TICK_MS = 10;
 /** Time in which relcheck itself got no turn says nothing about the app. */
 const LONGEST_TICK_MS = 50;
+const LULL_MS = 250;
 /** Past these, restarts and trips through a retry queue are a loop, and no longer stop the clock. */
 const PATIENT_RESTARTS = 5;
 const PATIENT_RETRIES = 25;
@@ -54,10 +55,12 @@ export async function settle(run: Run, hurry: Hurry = {}): Promise<Outcome> {
     if (now < next.look && !outOfPatience) continue;
 
     const before = standing;
-    const withLedgers = outOfPatience || now >= next.ledgers + run.ids.size / 50;
+    const calmMs = now - mark.at;
+    // Reading large ledgers holds up the proxy, so a gap between two batches is no reason to.
+    const isLull = calmMs >= Math.min(run.ids.size / 100, LULL_MS);
+    const withLedgers = outOfPatience || (isLull && now >= next.ledgers + run.ids.size / 50);
     standing = await lookout.look(withLedgers);
     const cost = performance.now() - now;
-    const calmMs = now - mark.at;
     if (withLedgers) next.ledgers = now + Math.max(100, 10 * cost);
     next.look =
       now + (standing.waitsFor ? 2 * cost + Math.min(calmMs / 4, 100) : Math.max(0, standing.calmMs! - calmMs));

@@ -23,7 +23,8 @@ export async function* benchLoad(
   { warmupMs, durationMs, messages = Infinity, rate = Infinity, consumers }: BenchLoad,
 ): AsyncIterable<Order[]> {
   shop.exec('create table if not exists measured_from (at real)');
-  const unsent = shop.prepare<[], number>(`select count(*) from outbox where status <> 'sent'`).pluck();
+  const sinceOldestUnsent = `select coalesce((select max(number) from outbox) - (select min(number) from outbox where status <> 'sent') + 1, 0)`;
+  const unsent = shop.prepare<[], number>(sinceOldestUnsent).pluck();
   const settled = openDatabase('points.db', ACCOUNTS_SCHEMA).prepare<[], number>(SETTLED).pluck();
   const load = Math.max(relayBatch, SMALLEST_LOAD);
   // While the relay rests, orders must still come in, and the consumers must not run dry.
