@@ -16,15 +16,18 @@ export class Rows {
   private readonly bounds = new Int32Array(2 * BATCH);
   private readonly found = new Int32Array(BATCH);
   private waiting = 0;
+  /** Values wait as text, since making bytes of many at once is far cheaper than of each. */
+  private readonly values: string[] = [];
 
   constructor(private readonly ids: IdTable) {}
 
   get all(): Uint32Array {
+    this.lookUpValues();
     return this.numbers.subarray(0, this.kept);
   }
 
   get leftOut(): number {
-    return this.count - this.kept;
+    return this.count - this.all.length;
   }
 
   /** From a query's result. */
@@ -40,7 +43,7 @@ export class Rows {
       throw new Error(`row ${this.count} has an id that is not text or a number; select it as text, such as hex(id)`);
     const id = value === null ? '' : String(value).trim();
     if (id === '') throw new Error(`row ${this.count} has ${value === null ? 'NULL' : 'nothing'} for its id`);
-    this.keep(this.ids.addText(id));
+    if (this.values.push(id) === BATCH) this.lookUpValues();
   }
 
   /** One id a line. Line ends of any system, blank lines, a BOM and spaces around an id make no difference. */
@@ -86,7 +89,23 @@ export class Rows {
   private addUntidyLine(line: Buffer): void {
     if (!isUtf8(line)) throw new Error(`id number ${this.count + 1} is not UTF-8 text; save it as UTF-8`);
     const id = line.toString().trim();
-    if (id !== '') this.addValue(id);
+    if (id === '') return;
+    this.count++;
+    this.keep(this.ids.addText(id));
+  }
+
+  private lookUpValues(): void {
+    const { values, bounds } = this;
+    const text = values.join('');
+    const bytes = Buffer.from(text);
+    const isAscii = bytes.length === text.length;
+    for (let at = 0; this.waiting < values.length; this.waiting++) {
+      const value = values[this.waiting]!;
+      bounds[2 * this.waiting] = at;
+      bounds[2 * this.waiting + 1] = at += isAscii ? value.length : Buffer.byteLength(value);
+    }
+    this.lookUpWaiting(viewOf(bytes));
+    values.length = 0;
   }
 
   private lookUpWaiting(view: DataView): void {
