@@ -63,8 +63,16 @@ function audit(rows: PipelineRow[]): BenchCheck[] {
   return failures.length > 0 ? failures : [{ check: 'audit', passed: true, message: 'every order was applied once' }];
 }
 
-function adviseOn({ rate, durationMs }: Length, rows: PipelineRow[]): Advice[] {
-  const slow = rows.filter(({ perSecond }) => rate && perSecond < KEEPS_UP * rate);
+/** The last order may wait out a whole poll, which lowers the rate of a short run and is no backlog. */
+function fellBehind({ perSecond, pollMs }: PipelineRow, { rate, durationMs, messages = 0 }: Length): boolean {
+  if (!rate) return false;
+  const loadMs = durationMs ?? (messages / rate) * 1000;
+  return perSecond < (KEEPS_UP * rate * loadMs) / (loadMs + pollMs);
+}
+
+function adviseOn(length: Length, rows: PipelineRow[]): Advice[] {
+  const { rate, durationMs } = length;
+  const slow = rows.filter((row) => fellBehind(row, length));
   const words = {
     'flat-out':
       !rate && 'Flat out, the window is mostly time spent in a backlog. For the window at your load, give --rate.',

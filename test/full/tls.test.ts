@@ -13,6 +13,11 @@ test('measures over amqps, and holds the certificate to its name through an adde
       const { json } = await bench(`--url amqps://localhost:${port} --tls-ca cert.pem${more}`);
       expect(json).toMatchObject({ verdict: 'pass', results: Array(6).fill({ messages: 200, missing: 0 }) });
     }
+    const pipeline = `bench pipeline --mode async -C 100 --warmup 0s --json --url amqps://localhost:${port} --tls-ca cert.pem`;
+    expect((await cli(pipeline.split(' '), { cwd })).json).toMatchObject({
+      verdict: 'pass',
+      results: [{ messages: 100 }],
+    });
     for (const flags of [`--url amqps://localhost:${port}`, `--url amqps://127.0.0.1:${port} --tls-ca cert.pem`]) {
       const { code, stderr } = await bench(`${flags} --latency 2ms`);
       expect([code, stderr]).toEqual([4, expect.stringContaining('certificate')]);
