@@ -54,3 +54,9 @@ describe('triggers', () => {
     });
   });
 });
+
+test.each(['nack', 'unroutable'])('%s under latency keeps publishes in order, and drops none', async (fault) => {
+  const scenario = `faults: [{ fault: latency, at: { publish: 10% }, for: 400ms }, { fault: ${fault}, at: { publish: 10% } }]`;
+  const run = await drill(shared.broker, scenario, { messages: 200 });
+  expect(run, summary(run)).toMatchObject({ verdict: 'pass', faults: [{ fired: 1 }, { hit: 1 }] });
+});

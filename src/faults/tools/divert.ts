@@ -42,24 +42,31 @@ export async function divert(
   const original = exchangeOf(first);
   const name = PRIVATE_PREFIX + uniqueName();
   const diverted = new Set<number>();
-  let sendFirst = (): void => {};
-  injection.intercept((packet, pass) => {
-    if (!hasContent(packet.command.method)) return pass(packet);
-    if (!packet.toBroker) return pass(exchangeOf(packet) === name ? withExchange(packet, original) : packet);
-    const [id] = idsOf(packet);
+  const rerouted = (packet: Packet): Packet => {
+    const [id] = packet.command.method === METHOD.publish ? idsOf(packet) : [];
     const wanted = diverted.size < count && id !== undefined && !diverted.has(id) && injection.covers(packet.link);
-    if (!wanted || exchangeOf(packet) !== original) return pass(packet);
+    if (!wanted || exchangeOf(packet) !== original) return packet;
     diverted.add(id);
     injection.hit([id]);
-    const send = (): void => pass(withExchange(packet, name));
-    if (diverted.size === 1) sendFirst = send;
-    else send();
+    return withExchange(packet, name);
+  };
+  // Holding the links does not stop frames that another fault has delayed, and those must not overtake the first.
+  let untilDeclared: (() => void)[] | undefined = [];
+  injection.intercept((packet, pass) => {
+    if (!packet.toBroker) {
+      const isOurs = hasContent(packet.command.method) && exchangeOf(packet) === name;
+      return pass(isOurs ? withExchange(packet, original) : packet);
+    }
+    const outgoing = rerouted(packet);
+    if (untilDeclared) untilDeclared.push(() => pass(outgoing));
+    else pass(outgoing);
   }, 'lasting');
   await proxy.holdWhile(async () => {
     workspace.own({ queues: [name], exchanges: [name] });
     await withConnection(await injection.liveEndpoints(), async (connection) =>
       declare(await connection.channel(), name),
     );
-    sendFirst();
+    for (const send of untilDeclared!) send();
+    untilDeclared = undefined;
   });
 }
