@@ -13,7 +13,7 @@ import type { OutputLog } from './output-log.js';
 import type { ProcessSpec, Shell } from './process-spec.js';
 import { readinessProbe } from './readiness.js';
 
-const RESTART_DELAY_MS = 200;
+export const RESTART_DELAY_MS = 200;
 const CRASHES_BEFORE_READY = 3;
 /** What `docker stop` allows between SIGTERM and SIGKILL. */
 const TERMINATION_GRACE_MS = 10_000;

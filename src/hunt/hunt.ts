@@ -18,6 +18,7 @@ import { prepareAgenda } from './prepare.js';
 import { Rig } from './rig.js';
 import { Search } from './search.js';
 import { chooseJobs } from './side-by-side.js';
+import { paceOf } from './survey.js';
 
 export interface HuntOptions extends Omit<DrillOptions, 'durationMs'> {
   budgetMs: number;
@@ -78,6 +79,7 @@ async function explore(rig: Rig, budget: Budget, options: HuntOptions, progress:
   if (!('run' in baseline)) return { doubts: [tooShort] };
   if (baseline.status !== 'passed') return { runs: [saved(rig, baseline)] };
 
+  rig.paceMs = paceOf(baseline.history);
   let { jobs, oneAtATime } = chooseJobs(rig.app, options.jobs, baseline.run.broker.external === true);
   if (jobs > 1) {
     // The app file cannot show all that an app shares: a port for its metrics, say.

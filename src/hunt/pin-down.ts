@@ -29,8 +29,8 @@ export interface Replays extends Reproduced {
 }
 
 const REPLAYS = { usual: 10, ofARace: 20 };
-/** Ten restarts of a broker are more than a count is worth. */
-const LONGEST_REPLAYS_MS = 40_000;
+/** No replay begins after this. Ten restarts of a broker are more than a count is worth. */
+const LONGEST_REPLAYS_MS = 30_000;
 
 /** Turns a failure that the search saw into the smallest trial that fails every time, or else the surest one. */
 export class PinDown {
@@ -38,6 +38,8 @@ export class PinDown {
   private readonly acquittal = new AbortController();
   private readonly kinds: OffendingClass[];
   private readonly isStall: boolean;
+  /** The part of the budget that is kept for replays: a file that fails surely is worth more than a small one. */
+  private readonly keepMs: number;
 
   constructor(
     private readonly suspect: Suspect,
@@ -47,6 +49,7 @@ export class PinDown {
     // What is stuck while the app runs may be gone once it has stopped.
     this.kinds = typeof sign === 'string' ? ['lost', 'stalled'] : [sign.kind];
     this.isStall = (typeof sign === 'string' ? sign : sign.kind) === 'stalled';
+    this.keepMs = 0.6 * tools.budget.leftMs;
     void outcome.then(({ status }) => status === 'failed' || this.acquittal.abort());
   }
 
@@ -78,8 +81,7 @@ export class PinDown {
 
   private firstFailing(candidates: Trial[]): Promise<Trial | undefined> {
     const { rig, budget } = this.tools;
-    // What is left is for proving the result.
-    return budget.until(Math.min(2 * rig.app.settle, budget.totalMs / 4), async (stop) => {
+    return budget.until(this.keepMs, async (stop) => {
       const runs = candidates.map((trial) => rig.run(trial, this.hurry(stop)));
       try {
         for (const running of runs) {
@@ -105,7 +107,7 @@ export class PinDown {
     const { rig, budget, progress } = this.tools;
     if (!this.acquittal.signal.aborted)
       progress.step(`Replaying ${describeTrial(trial)} with ${plural(trial.messages, 'message')}`);
-    return budget.until(Math.max(0, budget.leftMs - LONGEST_REPLAYS_MS), async (stop) => {
+    return budget.until(0, async (stop) => {
       const tally: Replays = { failed: 0, replays: 0 };
       const count = (outcome: Outcome): void => {
         if (outcome.status === 'stopped' || outcome.status === 'broke') return;
@@ -114,16 +116,18 @@ export class PinDown {
         else if (hasOthers) stop.abort();
       };
       let left = mayBeRace(trial) ? REPLAYS.ofARace : REPLAYS.usual;
+      const lastCallMs = budget.spentMs + LONGEST_REPLAYS_MS;
+      const another = (): boolean => left-- > 0 && budget.spentMs < lastCallMs;
       // One replay at a time waits out the real settle, until one has failed so. The others use that time.
       const prove = async (): Promise<void> => {
-        while (!tally.proof && left-- > 0) {
+        while (!tally.proof && another()) {
           const outcome = await rig.run(trial, { signal: this.signalOf(stop) });
           count(outcome);
           if (this.isSame(outcome)) tally.proof = outcome;
         }
       };
       const repeat = async (): Promise<void> => {
-        while (left-- > 0) count(await rig.run(trial, this.hurry(stop)));
+        while (another()) count(await rig.run(trial, this.hurry(stop)));
       };
       await Promise.all([prove().then(repeat), ...Array.from({ length: rig.jobs - 1 }, repeat)]);
       return tally;

@@ -34,6 +34,8 @@ export interface Haste extends Hurry {
 /** Runs trials on one warm broker, `jobs` at a time, or alone where the others would feel it. */
 export class Rig {
   trials = 0;
+  /** The time between the strikes of a repeated fault, once the app has shown what it needs. */
+  paceMs: number | undefined;
   private turns = new Semaphore(1);
   private slots = 1;
   private readonly booting = new Mutex();
@@ -101,7 +103,7 @@ export class Rig {
 
   private fileOf(trial: Trial): { path: string; text: string } {
     const { save } = this.options;
-    const { name, text } = scenarioOf(trial, this.app.file && relative(save, this.app.file));
+    const { name, text } = scenarioOf(trial, this.app.file && relative(save, this.app.file), this.paceMs);
     return { path: join(save, `${name}.yaml`), text };
   }
 

@@ -12,7 +12,7 @@ export async function shrink(original: Trial, firstFailing: FirstFailing): Promi
   const { faults, messages } = fewFaults;
   const once = { messages, faults: faults.map((entry) => omit(entry, 'times', 'every')) };
   const fewStrikes = (faults.some(({ times }) => times) && (await firstFailing([once]))) || fewFaults;
-  const counts = countsBelow(messages);
+  const counts = countsBelow(messages).filter((count) => fewStrikes.faults.every(({ times = 0 }) => count > times));
   let smallest = (await firstFailing(counts.map((count) => ({ ...fewStrikes, messages: count })))) ?? fewStrikes;
   // The faults may have no part in it: an app that sends only full batches fails with few messages in any case.
   if (await firstFailing([{ faults: [], messages: smallest.messages }])) {

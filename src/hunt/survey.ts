@@ -1,6 +1,12 @@
+import { RESTART_DELAY_MS } from '../app/replica.js';
 import { EVENT, isBystander, isOwnClient, stateOf, type Step, STEPS, visitEvents } from '../model/events.js';
 import type { History } from '../model/history.js';
 import { IdSet, NO_ID } from '../model/id-table.js';
+import { QUICKEST_PACE_MS } from './trial.js';
+
+const SLOWEST_PACE_MS = 1500;
+/** A start takes longer beside other trials. */
+const CROWDING = 1.5;
 
 /** A protocol step that a process takes. With no process, it is that step whoever takes it. */
 export interface Site {
@@ -31,4 +37,15 @@ export function sitesOf({ lanes, events, plan }: History): Site[] {
       STEPS.map((step) => ({ process, step, reach: Math.min(1, ids[step].size / plan.messages) })),
     );
   return sites.filter(({ reach }) => reach > 0);
+}
+
+/** The time to leave between strikes. With less, the load would be over before a killed process had come back. */
+export function paceOf({ notes }: History): number {
+  const starts = notes.flatMap((start) => {
+    if (start.type !== 'process-start' || start.restart) return [];
+    const connected = notes.find((note) => note.type === 'connect' && note.process === start.process);
+    return connected ? connected.atMs - start.atMs : [];
+  });
+  const ms = RESTART_DELAY_MS + CROWDING * Math.max(0, ...starts);
+  return Math.min(SLOWEST_PACE_MS, Math.max(QUICKEST_PACE_MS, 100 * Math.round(ms / 100)));
 }

@@ -24,8 +24,8 @@ export interface Trial {
   messages: number;
 }
 
-/** A process that is struck again and again needs time to come back in between. */
-const SPREAD_MS_A_STRIKE = 300;
+/** The time between strikes, for an app that starts at once. */
+export const QUICKEST_PACE_MS = 300;
 const RESTART_MS = 5000;
 /** Where a single strike lands: well into the load, with most of it still to come. */
 export const USUAL_PERCENT = 30;
@@ -60,7 +60,7 @@ export function extraMs({ faults }: Trial): number {
     // A broker fault with no length of its own lasts as long as a boot.
     return (lasts + (isBrokerWide(entry) && forMs === 0 ? RESTART_MS : 0)) * (entry.times ?? 1);
   };
-  return faults.reduce((sum, entry) => sum + own(entry), spreadMs(faults));
+  return faults.reduce((sum, entry) => sum + own(entry), spreadMs(faults, QUICKEST_PACE_MS));
 }
 
 /** The same faults, struck several times through the load. */
@@ -93,9 +93,13 @@ export function describeTrial({ faults }: Pick<Trial, 'faults'>): string {
 }
 
 /** The trial as a scenario file. `app` is the app file, as seen from where this file lies. */
-export function scenarioOf(trial: Trial, app: string | undefined): { name: string; text: string } {
+export function scenarioOf(
+  trial: Trial,
+  app: string | undefined,
+  paceMs = QUICKEST_PACE_MS,
+): { name: string; text: string } {
   const { faults, messages } = trial;
-  const spread = spreadMs(faults);
+  const spread = spreadMs(faults, paceMs);
   // Each strike may count against the delivery limit of every message in hand.
   const mayPark = faults.length > 1 || faults.some((entry) => entry.times || faultOf(entry).parks);
   const document = new Document(
@@ -118,6 +122,6 @@ export function scenarioOf(trial: Trial, app: string | undefined): { name: strin
   return { name: `${names}-${createHash('sha256').update(text).digest('hex').slice(0, 6)}`, text };
 }
 
-function spreadMs(faults: Entry[]): number {
-  return Math.max(0, ...faults.map(({ times = 0 }) => times)) * SPREAD_MS_A_STRIKE;
+function spreadMs(faults: Entry[], paceMs: number): number {
+  return Math.max(0, ...faults.map(({ times = 0 }) => times)) * paceMs;
 }

@@ -3,6 +3,7 @@ import {
   type Coverage,
   type HuntReport,
   type HuntRun,
+  type Reproduced,
   type Stage,
   STAGES,
   type Untested,
@@ -41,8 +42,14 @@ export function huntFacts({ app, seed, trials, durationMs, jobs }: HuntReport): 
 export function shrunkScenario(run: HuntRun): { file: string; rate: string; text: string } | undefined {
   const { scenarioFile, scenarioText, reproduced, verdict } = run;
   if (verdict !== 'fail' || !scenarioText) return undefined;
-  const rate = reproduced ? `, which failed in ${reproduced.failed} of ${plural(reproduced.replays, 'replay')}` : '';
+  const rate = reproduced ? `, ${rateText(reproduced)}` : '';
   return { file: scenarioFile!, rate, text: scenarioText.trimEnd() };
+}
+
+function rateText({ failed, replays }: Reproduced): string {
+  return replays === 0
+    ? 'which the budget left no time to replay'
+    : `which failed in ${failed} of ${plural(replays, 'replay')}`;
 }
 
 /** After a failure, what else was tried is beside the point. */

@@ -31,7 +31,7 @@ export const killProcess = defineFault({
   forMs: 0,
   probes: (_, offWire) => [
     { odds: 0.7 },
-    { settings: { midMessage: true, times: 5 }, steps: ['ack', 'deliver'], odds: 3 },
+    { settings: { midMessage: true, times: 5 }, steps: ['ack', 'deliver'], odds: 4 },
     { settings: { signal: 'SIGTERM' }, odds: 0.5 },
     { settings: { child: true }, steps: ['deliver'], odds: 0.3 },
     ...offWire.map(({ name }) => ({ settings: { target: name }, odds: 0.5 })),

@@ -9,7 +9,11 @@ export const reorderConfirms = defineFault({
   options: {},
   on: ['confirm', 'publish'],
   forMs: 200,
-  probes: () => [{ odds: 0.3 }, { partner: { fault: 'nack' }, steps: ['publish'] }],
+  probes: () => [
+    { odds: 0.3 },
+    { partner: { fault: 'nack' }, steps: ['publish'] },
+    { partner: { fault: 'cut', after: '100ms' }, steps: ['publish'] },
+  ],
   async inject(injection) {
     const first = injection.packet!;
     requireConfirms(first);
