@@ -18,6 +18,7 @@ export const MATRIX = [
   ['kill-producer', 'dual-write', 'lost', 'never-published|unconfirmed-not-resent'],
   ['kill-producer', 'publish-before-commit', 'unexpected', 'published-not-committed'],
   ['kill-producer', 'no-sweep', 'stalled', 'unconfirmed-not-resent'],
+  ['kill-before-ack', 'no-dedup', 'duplicated', 'no-dedup'],
   ['kill-consumer', 'auto-ack', 'lost', 'auto-ack'],
   ['kill-consumer', 'dedup-before-effect', 'lost', 'dedup-before-effect'],
   ['kill-consumer', 'dedup-after-effect', 'duplicated', 'no-dedup'],
