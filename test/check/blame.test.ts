@@ -122,3 +122,9 @@ test.each([
   ] as Lane[];
   expect(codesOf({ lanes, notes, wire: { a: 'publish deliver', b: 'publish hit' }, held: onlyA })[0]).toBe(code);
 });
+
+test('a relay that acks first is blamed even where it lost more than it passed on', () => {
+  const wire = { a: ACKED_FIRST, b: WHOLE, c: WHOLE };
+  const held = { accepted: ['a', 'b', 'c'], applied: ['a'] };
+  expect(codesOf({ ...stages(), wire, held })).toEqual(['ack-before-confirm']);
+});

@@ -131,13 +131,7 @@ test.each<[string, Sketch, string, ...(string | RegExp)[]]>([
   ['over the window', { wire, held: both, plan: { limits: { window: 2 } } }, 'fail', 'window 3ms (limit 2ms)'],
   ['over the recovery', { wire, held: both, plan: { limits: { recovery: 1 } } }, 'fail', 'recovery 2ms (limit 1ms)'],
 
-  [
-    'no traffic',
-    { wire: {}, held: { ...both, applied: [] } },
-    'inconclusive',
-    /no message crossed the proxy/,
-    /hit nothing/,
-  ],
+  ['no traffic', { wire: {}, held: { ...both, applied: [] } }, 'inconclusive', /no message crossed the proxy/],
   [
     'a fault that hit nothing',
     { wire: { a: WHOLE, b: WHOLE }, held: both },

@@ -5,7 +5,9 @@ import { formatCount, plural } from '../../model/text.js';
 import type { Check } from './check.js';
 
 /** A fault that put nothing at risk has proven nothing. */
-export const checkFaults: Check = ({ history }, { faults }) => {
+export const checkFaults: Check = ({ history, mismatch }, { faults }) => {
+  // Triggers count ids, so here their silence is only a symptom.
+  if (mismatch) return [];
   const someHit = faults.some(({ hit }) => hit > 0);
   return faults.flatMap(({ fault, fired, hit, recoveryMs, confirmGapMs }, index): CheckResult[] => {
     const { optional, when } = history.plan.faults[index]!;

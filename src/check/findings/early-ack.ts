@@ -35,7 +35,7 @@ export const earlyAck: Detector = (facts) => {
 };
 
 /** Undefined if no output has the id of an input. */
-function underSameId({ history, wire }: Facts, process: string, inputs: IdSet): EarlyAcks | undefined {
+function underSameId({ history, wire, classes }: Facts, process: string, inputs: IdSet): EarlyAcks | undefined {
   const [delivered, published, confirmed, acked] = [new IdSet(), new IdSet(), new IdSet(), new IdSet()];
   // Once a second copy has come, there is no telling which of them an ack or a publish is for.
   const [cameAgain, ackedUnconfirmed, passedOn] = [new IdSet(), new IdSet(), new IdSet()];
@@ -51,7 +51,8 @@ function underSameId({ history, wire }: Facts, process: string, inputs: IdSet): 
   });
   if (published.size === 0) return undefined;
   // One that passes on only its failures has nothing to publish for the rest.
-  const passesMostOn = 2 * published.size >= acked.size;
+  const applied = [...acked].filter((id) => classes.services.some((service) => service.applied[id]));
+  const passesMostOn = 2 * applied.filter((id) => published.has(id)).length >= applied.length;
   return {
     example: [...ackedUnconfirmed].find((id) => passedOn.has(id)),
     touches: (id) => acked.has(id) && !confirmed.has(id) && (published.has(id) ? wire.isUndelivered(id) : passesMostOn),

@@ -25,7 +25,7 @@ const KINDS = [
     state: UNCONFIRMED,
     code: 'unconfirmed-not-resent',
     what: 'whose confirm never came',
-    fix: 'Keep each message, in storage that outlives the process, until its confirm comes. After a timeout, a closed channel or a restart, send it again.',
+    fix: 'Keep each message, in storage that outlives the process, until its confirm comes. After a timeout, a closed channel or a restart, send it again. Confirms may come out of order, so match them by sequence number.',
   },
 ];
 
