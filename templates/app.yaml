@@ -29,6 +29,7 @@ feed:
   exchange: ''
   routingKey: orders # EDIT: with no exchange, this is the queue's name.
   body: { id: '{{id}}' } # EDIT: a message that your service accepts.
+  # ids: uuid # Or number, if your service takes no other text as an id.
 
 # A ledger lists ids: { file } or { command } with one id a line, or { url, sql } for SQLite, PostgreSQL or MySQL.
 ledgers:
