@@ -1,5 +1,5 @@
 import { unsigned } from '../../amqp/fields.js';
-import { ARGUMENTS_AT, withArguments } from '../../amqp/frames.js';
+import { ARGUMENTS_AT, METHOD, withArguments } from '../../amqp/frames.js';
 import { PRIVATE_PREFIX } from '../../model/topology.js';
 import type { Packet } from '../../proxy/link.js';
 import { idsOf } from '../../proxy/reading.js';
@@ -30,6 +30,15 @@ export const closeChannel = defineFault({
         injection.hit(idsOf(packet));
       pass(packet.entries[0] === first.entries[0] && packet.step === first.step ? spoiled(packet) : packet);
     });
+    // A queue's last deliveries can trail the close. They are requeued either way, but amqplib answers them by closing
+    // the connection, and the reconnect would hide a client that never reopens a channel.
+    injection.intercept((packet, pass) => {
+      const isLate =
+        packet.link === link &&
+        packet.command.channel === command.channel &&
+        !link.session.channels.has(command.channel);
+      if (!isLate || packet.command.method !== METHOD.deliver) pass(packet);
+    }, 'lasting');
     await until(5000, () => link.session.channels.get(command.channel) !== channel, 2);
   },
 });
