@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
 import type { Shard } from '../model/result.js';
 import type { Planned } from './plan.js';
-import { describeTrial, type Trial } from './trial.js';
+import { describeTrial, faultOf, type Trial } from './trial.js';
 
 /** With so many shards that this many draws hold nothing of one's own, it has nothing left to do. */
 const DRAWS_FOR_A_COMBINATION = 20_000;
+const SHARPEST = 6;
 
 /**
  * Goes by what the trial does, not by its place in the plan or its exact triggers: those come from a baseline, and each
@@ -17,6 +18,8 @@ export function belongsTo(trial: Trial, shard: Shard | undefined): boolean {
 
 /** The trials that one shard has yet to run. */
 export class Agenda {
+  /** The likeliest trials of all shards that act on one frame, and so need no luck. */
+  readonly sharpest: Planned[];
   private planned: Planned[];
   private isCombinationsTurn = false;
 
@@ -26,6 +29,7 @@ export class Agenda {
     private readonly shard: Shard | undefined,
     private readonly isPointless: (trial: Trial) => boolean,
   ) {
+    this.sharpest = planned.filter(({ faults }) => faultOf(faults[0]!).on).slice(0, SHARPEST);
     this.planned = planned.filter((trial) => belongsTo(trial, shard));
   }
 

@@ -6,7 +6,7 @@ import type { Budget } from './budget.js';
 import { type Failed, failsAs, type Outcome } from './outcome.js';
 import type { Patience, Silence } from './patience.js';
 import type { Haste, Rig } from './rig.js';
-import { shrink } from './shrink.js';
+import { mayBeRace, shrink } from './shrink.js';
 import { describeTrial, type Trial } from './trial.js';
 
 export interface Tools {
@@ -54,11 +54,11 @@ export class PinDown {
   }
 
   /** With no `proof`, the counts are those of the trial as it was found. */
-  async run(): Promise<Replays> {
+  async run(standIns: Trial[]): Promise<Replays> {
     const { trial: found } = this.suspect;
     this.tools.progress.step(`Shrinking ${describeTrial(found)}`);
     let best: Replays | undefined;
-    const trials = await shrink(found, (candidates) => this.firstFailing(candidates));
+    const trials = await shrink(found, (candidates) => this.firstFailing(candidates), standIns);
     for (const trial of trials) {
       const replays = await this.replay(trial, trial !== trials.at(-1));
       if (replays.proof && (!best || sureness(replays) > sureness(best))) best = replays;
@@ -115,7 +115,8 @@ export class PinDown {
         if (this.isSame(outcome)) tally.failed++;
         else if (hasOthers) stop.abort();
       };
-      let left = mayBeRace(trial) ? REPLAYS.ofARace : REPLAYS.usual;
+      // A single strike may win a race ten times by luck.
+      let left = mayBeRace(trial) && !trial.faults.some(({ times }) => times) ? REPLAYS.ofARace : REPLAYS.usual;
       const lastCallMs = budget.spentMs + LONGEST_REPLAYS_MS;
       const another = (): boolean => left-- > 0 && budget.spentMs < lastCallMs;
       // One replay at a time waits out the real settle, until one has failed so. The others use that time.
@@ -133,11 +134,6 @@ export class PinDown {
       return tally;
     });
   }
-}
-
-/** One strike that needs traffic around it may depend on timing, and may win ten times by luck. */
-function mayBeRace({ faults, messages }: Trial): boolean {
-  return messages > 2 && !faults.some(({ times }) => times);
 }
 
 /** The rule of succession, by which 9 of 10 beats 2 of 2. */

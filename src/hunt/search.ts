@@ -114,7 +114,9 @@ export class Search {
     const { trial, sign, hurried, foundAfter } = sighting;
     const { rig } = this.tools;
     if (typeof sign !== 'string' && !this.isNew(sign)) return this.note(trial, sign);
-    const pinned = await new PinDown(sighting, this.tools).run();
+    // After the first find, a stand-in would mostly show that one again.
+    const standIns = hurried ? [] : this.agenda.sharpest.filter((other) => other !== trial);
+    const pinned = await new PinDown(sighting, this.tools).run(standIns);
     const seen = await sighting.outcome;
     if (seen.status !== 'failed') return this.note(trial, seen);
     // A stall that came once, beside other runs, may have been the machine's.
@@ -125,8 +127,11 @@ export class Search {
       this.logbook.leaveUndecided(trial, why);
       return void this.doubts.push(`${describeTrial(trial)} gave ${why}. Its scenario is ${rig.save(trial).path}`);
     }
-    this.logbook.record(trial, seen);
     if (this.isNew(proof)) this.finds.push({ proof, reproduced, foundAfter });
-    this.known.add(signatureOf(seen)).add(signatureOf(proof));
+    this.known.add(signatureOf(proof));
+    // A stand-in may have led to another bug, and this one is then still to be reported.
+    if (standIns.length > 0 && this.isNew(seen)) return this.agenda.putBack(trial);
+    this.logbook.record(trial, seen);
+    this.known.add(signatureOf(seen));
   }
 }

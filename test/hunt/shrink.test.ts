@@ -59,6 +59,20 @@ test('it does not blame a fault for what too few messages do by themselves', () 
     SEEDED,
   ));
 
+test('a stand-in takes the place of a race, and of nothing else', async () => {
+  const [race, sharp] = ['cut', 'lose-ack'].map((fault): Trial => ({
+    faults: [{ fault, at: { ack: '30%' } }],
+    messages: 200,
+  }));
+  const smallestIfItNeeds = async (fewest: number) => {
+    const fails = (one: Trial) =>
+      namesOf(one).includes('lose-ack') || (one.faults.length > 0 && one.messages >= fewest);
+    return (await shrink(race!, async (candidates) => candidates.find(fails), [sharp!]))[0];
+  };
+  expect(await smallestIfItNeeds(2)).toEqual({ ...race, messages: 2 });
+  expect(await smallestIfItNeeds(50)).toEqual({ ...sharp, messages: 1 });
+});
+
 test('a failure that needs no fault is left with none', () =>
   fc.assert(
     fc.asyncProperty(trials, async (trial) => {
