@@ -48,7 +48,9 @@ export async function settle(run: Run, hurry: Hurry = {}): Promise<Outcome> {
       continue;
     }
 
-    const starting = supervisor.isStarting && supervisor.starts - mark.starts <= PATIENT_RESTARTS;
+    // A consumer that crashes on a message may be counting on the queue's delivery limit.
+    const restarts = supervisor.starts - mark.starts - Math.min(traffic.longestLoop, PATIENT_RETRIES);
+    const starting = supervisor.isStarting && restarts <= PATIENT_RESTARTS;
     const retrying = standing.ttlRunning && traffic.longestLoop <= PATIENT_RETRIES;
     if (!schedule.isActive && !starting && !retrying) idleMs += tick;
     const outOfPatience = idleMs >= app.settle || hurry.givesUp?.(idleMs, standing.onlyMissing === true) === true;

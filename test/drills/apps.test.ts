@@ -183,6 +183,22 @@ test('a requeue loop is no progress', async () => {
   expect([outcome(result), result.findings[0]?.code], summary(result)).toEqual(['fail stalled', 'requeue-loop']);
 });
 
+test('crashing on a message until the delivery limit parks it is not stalled, though it outlasts settle', async () => {
+  const definitions = {
+    queues: [{ name: 'dead' }],
+    policies: [
+      { name: 'p', pattern: '^work$', definition: { 'dead-letter-exchange': '', 'dead-letter-routing-key': 'dead' } },
+    ],
+  };
+  const processes = { points: consumer({ CRASH: 1, QUEUE_TYPE: 'quorum' }), shop: producer() };
+  const result = await run(
+    'faults: [{ fault: poison, at: { deliver: 100% } }]',
+    { broker: { definitions: 'd.json' }, processes },
+    { 'd.json': JSON.stringify(definitions) },
+  );
+  expect(result, summary(result)).toMatchObject({ verdict: 'pass', ids: { parked: ['50'] }, restarts: { points: 21 } });
+});
+
 test('a message that sits out a TTL longer than settle is not stalled', async () => {
   const delayed = {
     name: 'wait',
