@@ -5,7 +5,7 @@ const shared = { testTimeout: 300_000, hookTimeout: 600_000 };
 
 export default defineConfig({
   test: {
-    maxWorkers: 2,
+    maxWorkers: 3,
     projects: [
       { test: { ...shared, name: 'quick', include: ['test/**/*.test.ts'], exclude: ['test/full/**'] } },
       { test: { ...shared, name: 'full', include: ['test/full/**/*.test.ts'] } },

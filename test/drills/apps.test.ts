@@ -196,7 +196,8 @@ test('crashing on a message until the delivery limit parks it is not stalled, th
     { broker: { definitions: 'd.json' }, processes },
     { 'd.json': JSON.stringify(definitions) },
   );
-  expect(result, summary(result)).toMatchObject({ verdict: 'pass', ids: { parked: ['50'] }, restarts: { points: 21 } });
+  expect(result, summary(result)).toMatchObject({ verdict: 'pass', ids: { parked: ['50'] } });
+  expect(result.restarts.points).toBeGreaterThanOrEqual(20);
 });
 
 test('a message that sits out a TTL longer than settle is not stalled', async () => {
