@@ -14,7 +14,7 @@ test.each([
   [['chaos', 'kill-broker', '--url', 'amqp://u:p/ss@host'], /--url must look like/],
   [['chaos', 'kill-broker', '--kill-cmd', 'true'], /--kill-cmd .* needs --url/],
   [['chaos', 'kill-broker', '--listen', 'not an address'], /--listen/],
-  [['chaos', 'kill-broker', '--junit', '.'], /--junit \. cannot be written/],
+  [['chaos', 'kill-broker', '--junit', '.'], /--junit: Expected the path of a file/],
   [['chaos', 'kil-broker'], /Did you mean "kill-broker"/],
   [['chaos'], /Missing 1 required arg/],
   [['chaso'], /chaso not found/],
