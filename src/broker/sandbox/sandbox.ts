@@ -39,6 +39,7 @@ const ALARMS = {
 export class Sandbox implements Broker, SandboxControls {
   readonly sandbox: SandboxControls = this;
   private split: { minority: number[]; clients: 'majority' | 'minority' } | undefined;
+  private lastIsolated: number[] = [];
 
   private constructor(
     readonly info: BrokerInfo,
@@ -124,6 +125,7 @@ export class Sandbox implements Broker, SandboxControls {
 
   partition(minority: number[], links: 'reset' | 'silent', clients: 'majority' | 'minority'): void {
     this.split = { minority, clients };
+    this.lastIsolated = minority;
     this.network.split(minority, links);
   }
 
@@ -165,7 +167,9 @@ export class Sandbox implements Broker, SandboxControls {
   }
 
   private anyNode(): SandboxNode {
-    const node = this.nodes.find(({ state }, index) => state === 'up' && !this.split?.minority.includes(index));
+    const up = this.nodes.filter(({ state }, index) => state === 'up' && !this.split?.minority.includes(index));
+    // A node that has just rejoined takes seconds to learn who leads each queue.
+    const node = up.find((each) => !this.lastIsolated.includes(this.nodes.indexOf(each))) ?? up[0];
     if (!node) throw new CannotRunError('broker-failed', this.failure() ?? 'No node of the broker is up.');
     return node;
   }
