@@ -35,6 +35,8 @@ jobs:
           if [ -x node_modules/.bin/relcheck ]; then
             echo "$PWD/node_modules/.bin" >> "$GITHUB_PATH"
           elif [[ "$RELCHECK_PACKAGE" == *.tgz ]]; then
+            # npm would take a bare vendor/relcheck.tgz for the name of a GitHub repository.
+            [[ "$RELCHECK_PACKAGE" == /* || "$RELCHECK_PACKAGE" == *://* ]] || RELCHECK_PACKAGE="./$RELCHECK_PACKAGE"
             npm install --global --prefix "$RUNNER_TEMP/relcheck" "$RELCHECK_PACKAGE"
             echo "$RUNNER_TEMP/relcheck/bin" >> "$GITHUB_PATH"
           else

@@ -1,4 +1,4 @@
-import { spawnSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -37,6 +37,19 @@ test("the job runs the project's own relcheck, and fails if that does not pass",
     status: 4,
     stderr: expect.stringMatching(/start-consumer.*not found/),
   });
+});
+
+test('the job installs a tarball whose path looks like the name of a GitHub repository', async () => {
+  const { cwd, step } = await project();
+  const contents = folderWith({
+    'package/package.json': JSON.stringify({ name: 'relcheck', version: '0.0.0', bin: 'run' }),
+    'package/run': '#!/bin/sh\necho from the tarball',
+  });
+  mkdirSync(join(cwd, 'vendor'));
+  execFileSync('tar', ['-czf', join(cwd, 'vendor/relcheck.tgz'), '-C', contents, 'package']);
+  const noNetwork = { npm_config_offline: 'true', npm_config_git: 'false' };
+  expect(step('Find relcheck', { RELCHECK_PACKAGE: 'vendor/relcheck.tgz', ...noNetwork })).toMatchObject({ status: 0 });
+  expect(step('Assert zero loss').stdout).toBe('from the tarball\n');
 });
 
 test.each(['', 'relcheck', 'relcheck@1'])('the job asks no registry for a package named "%s"', async (name) => {
