@@ -51,6 +51,12 @@ export function rawProperties(properties: MessageProperties): Buffer {
   return (properties as RawCarrier)[RAW]!;
 }
 
+/** Properties go in one frame. The broker delivers those that x-death has made larger, but hangs up on their sender. */
+export function fitsFrame(connection: Connection, { properties }: RawMessage): boolean {
+  const { frameMax } = connection.model.connection as unknown as Transport;
+  return FRAME_OVERHEAD + BASIC_HEADER.length + properties.length <= frameMax;
+}
+
 /** Publishes as mandatory, in one write. Each answer is true for an ack, and false for a nack or a closed channel. */
 export function publishRaw(channel: ConfirmChannel, messages: RawMessage[]): Promise<boolean[]> {
   const inside = channel as unknown as ChannelInside;

@@ -21,7 +21,8 @@ interface Lane {
 const LANE_CAPACITY = 2000;
 const MAX_BATCH = 1000;
 const BATCH_BYTES = 32 << 20;
-const FIRST_BATCH = 32;
+/** A size shows only once the message has come, so batches start small and at most double. */
+const FIRST_BATCH = 4;
 const SILENCE_MS = 1000;
 const PATIENCE_MS = 15_000;
 
@@ -47,7 +48,7 @@ export class Reader {
     const messages = await (this.declaration.mayAutoDelete ? this.get(lane, count) : this.consume(lane, count));
     lane.unacked += messages.length;
     const largest = Math.max(1, ...messages.map(({ content }) => content.length));
-    this.batchSize = Math.min(MAX_BATCH, Math.ceil(BATCH_BYTES / largest));
+    this.batchSize = Math.min(MAX_BATCH, 2 * this.batchSize, Math.ceil(BATCH_BYTES / largest));
     return messages.map(({ fields, properties, content }) => ({
       fields,
       properties,

@@ -8,6 +8,7 @@ import { Counter } from './counter.js';
 import { type Filter, matcher } from './filter.js';
 import { requireCounts } from './inspect.js';
 import type { Letter } from './reader.js';
+import type { Sent } from './sender.js';
 import { checkQueueName, Source, type SourceOptions } from './source.js';
 import { Target } from './target.js';
 
@@ -135,14 +136,18 @@ class Redrive {
     const waiting = target.obstacle ? letters : await this.sendable(letters, queue);
     const arrived: Letter[] = [];
     let offered = 0;
+    let tooLarge = 0;
     while (offered < waiting.length && !target.obstacle) {
       const room = await target.room(this.options.dryRun ? (this.movedTo.get(queue) ?? 0) + offered : undefined);
       const next = waiting.slice(offered, (offered += room));
-      arrived.push(...(this.options.dryRun || room === 0 ? next : await this.send(next, target)));
+      const sent = this.options.dryRun || room === 0 ? next.map(() => 'confirmed') : await this.send(next, target);
+      arrived.push(...next.filter((_, index) => sent[index] === 'confirmed'));
+      tooLarge += sent.filter((answer) => answer === 'too-large').length;
     }
     this.movedTo.set(queue, (this.movedTo.get(queue) ?? 0) + arrived.length);
     this.record(queue, 'moved', arrived.length);
-    if (target.obstacle) this.record(queue, target.obstacle, waiting.length - arrived.length);
+    this.record(queue, 'too-large', tooLarge);
+    if (target.obstacle) this.record(queue, target.obstacle, waiting.length - arrived.length - tooLarge);
     return arrived;
   }
 
@@ -159,12 +164,12 @@ class Redrive {
     return intact;
   }
 
-  private async send(letters: Letter[], target: Target): Promise<Letter[]> {
+  private async send(letters: Letter[], target: Target): Promise<Sent[]> {
     const copier = await this.source.copier();
     const sent = await copier.copy(letters, target.queue, ({ death }) => death.routingKey ?? target.queue);
     if (sent.includes('returned')) target.obstacle = 'missing';
     else if (sent.includes('nacked')) target.obstacle = 'full';
-    return letters.filter((_, index) => sent[index] === 'confirmed');
+    return sent;
   }
 
   private record(queue: string | null, outcome: Tally['outcome'], count: number): void {

@@ -6,11 +6,13 @@ import type { Cleanup } from '../system/cleanup.js';
 import { uniqueName } from '../system/scratch.js';
 import { within } from '../system/wait.js';
 import { attempt, REFUSED } from './inspect.js';
-import { publishRaw, type RawMessage } from './raw-messages.js';
+import { fitsFrame, publishRaw, type RawMessage } from './raw-messages.js';
 
-export type Sent = 'confirmed' | 'nacked' | 'returned';
+export type Sent = 'confirmed' | 'nacked' | 'returned' | 'too-large';
 
 const CONFIRM_TIMEOUT_MS = 60_000;
+/** Sending takes two more copies of each body. */
+const BYTES_AT_ONCE = 32 << 20;
 
 /** Publishes to one queue at a time. Its connection does nothing else, since an alarm would block acks on it too. */
 export class Sender {
@@ -46,8 +48,13 @@ export class Sender {
   }
 
   /** All must be for one queue. A return means that the queue is gone, and so stands for them all. */
-  send(messages: RawMessage[]): Promise<Sent[]> {
-    return this.awaitBroker(this.publish(messages));
+  async send(messages: RawMessage[]): Promise<Sent[]> {
+    const answers = new Map<RawMessage, Sent>();
+    for (const part of inParts(messages.filter((message) => fitsFrame(this.connection, message)))) {
+      const sent = await this.awaitBroker(this.publish(part));
+      for (const [index, message] of part.entries()) answers.set(message, sent[index]!);
+    }
+    return messages.map((message) => answers.get(message) ?? 'too-large');
   }
 
   private async makeExchange(queue: string): Promise<string | undefined> {
@@ -107,5 +114,12 @@ export class Sender {
     this.connection.destroy();
     if (blocked) throw new CannotRunError('broker-blocked', `The broker blocks publishers: ${blocked}.`);
     throw new CannotRunError('no-confirm', `The broker confirmed nothing for ${CONFIRM_TIMEOUT_MS / 1000}s.`);
+  }
+}
+
+function* inParts(messages: RawMessage[]): Iterable<RawMessage[]> {
+  for (let start = 0, end = 0; start < messages.length; start = end) {
+    for (let bytes = 0; end < messages.length && bytes < BYTES_AT_ONCE; end++) bytes += messages[end]!.body.length;
+    yield messages.slice(start, end);
   }
 }

@@ -27,6 +27,10 @@ export interface Walk {
   readAhead: boolean;
 }
 
+const TOO_LARGE_TO_KEEP =
+  "A message has headers over the broker's frame_max, so it could not be copied and was requeued. That counts towards " +
+  "the queue's delivery limit, at which it is dropped: raise frame_max before you run this again.";
+
 /** A dead-letter queue, and the one safe way through it. */
 export class Source {
   readonly warnings = new Set<string>();
@@ -77,7 +81,8 @@ export class Source {
     const take = async (): Promise<Letter[]> => {
       const unread = this.counts.messageCount - this.read;
       const count = unread > 0 ? Math.min(await wanted(), careful ? 1 : unread) : 0;
-      if (count === 0 || (careful && this.refused.length > 0)) return [];
+      const mustRequeue = this.refused.length > 0 || this.warnings.has(TOO_LARGE_TO_KEEP);
+      if (count === 0 || (careful && mustRequeue)) return [];
       if (this.read === 0) await this.prepare();
       return this.reader.take(count);
     };
@@ -113,7 +118,8 @@ export class Source {
     while (letters.length > 0) {
       const sent = await copier.copy(letters, this.options.queue, ({ fields }) => fields.routingKey);
       this.reader.remove(letters.filter((_, index) => sent[index] === 'confirmed'));
-      letters = letters.filter((_, index) => sent[index] !== 'confirmed');
+      if (sent.includes('too-large')) this.warnings.add(TOO_LARGE_TO_KEEP);
+      letters = letters.filter((_, index) => sent[index] === 'nacked' || sent[index] === 'returned');
       if (letters.length === sent.length) break;
     }
     this.refused = this.refused.concat(letters);

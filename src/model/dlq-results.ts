@@ -50,7 +50,7 @@ export interface Listing extends QueueSeen {
 }
 
 /** Why a message that the filters chose was not sent. */
-export type Obstacle = 'no-source' | 'missing' | 'full' | 'user-id' | 'cc';
+export type Obstacle = 'no-source' | 'missing' | 'full' | 'too-large' | 'user-id' | 'cc';
 
 export interface RedriveResult extends QueueSeen {
   dryRun: boolean;

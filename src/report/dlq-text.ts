@@ -10,6 +10,7 @@ const OUTCOMES: Record<RedriveResult['targets'][number]['outcome'], string> = {
   'no-source': '✗ kept: no x-death names a queue; use --to',
   missing: '✗ kept: the queue is missing or down',
   full: '✗ kept: the queue is full',
+  'too-large': "✗ kept: its headers are over the broker's frame_max",
   'user-id': "✗ kept: another user's user_id; needs the impersonator tag, or --allow-altered",
   cc: '✗ kept: CC would route again; needs permissions on relcheck.redrive.*, or --allow-altered',
 };

@@ -60,6 +60,29 @@ export function redriveCases(shared: Shared) {
       expect(arrived!.content.equals(body)).toBe(true);
     });
 
+    test('passes over a message whose headers outgrew a frame when it died', async () => {
+      const site = await siteOn(shared, type);
+      await site.publish('work', 'huge', { headers: { trace: '' } });
+      const model = rawProperties((await site.drain('work'))[0]!.properties);
+      // amqplib cannot encode headers this large. They follow the flags, and this one's value ends them.
+      const [trace, end] = [Buffer.alloc(131_000, 'x'), 6 + model.readUInt32BE(2)];
+      const properties = Buffer.concat([model.subarray(0, end), trace, model.subarray(end)]);
+      properties.writeUInt32BE(end - 6 + trace.length, 2);
+      properties.writeUInt32BE(trace.length, end - 4);
+      await site.kill('work', ['before']);
+      await publishRaw(site.channel, [{ exchange: 'orders', routingKey: 'work.key', properties, body: Buffer.of() }]);
+      await site.rejectNext('work');
+      await site.expectDepth('dead', 2);
+      await site.kill('work', ['after']);
+      const { targets, warnings } = await redrive(site.source);
+      expect(targets).toEqual([
+        { queue: 'work', outcome: 'moved', count: 2 },
+        { queue: 'work', outcome: 'too-large', count: 1 },
+      ]);
+      expect(warnings.map((text) => text.includes('frame_max'))).toEqual(type === 'quorum' ? [true] : []);
+      expect([await site.drainIds('work'), await site.drainIds('dead')]).toEqual([['before', 'after'], ['huge']]);
+    });
+
     test('finds the work queue of a message that went round a retry queue', async () => {
       const site = await siteOn(shared, type);
       const to = (queue: string) => ({ 'x-dead-letter-exchange': '', 'x-dead-letter-routing-key': queue });
