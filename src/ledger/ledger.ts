@@ -18,7 +18,10 @@ export interface Surroundings {
 
 export interface LedgerKind {
   takes(spec: LedgerSpec): boolean;
-  /** Streams every id into `rows`, changing nothing at the source. Throws if the list may not be whole. */
+  /**
+   * Streams every id into `rows`, changing nothing at the source. Throws if the list may not be whole.
+   * It may be given up on, so whatever it waits for goes on `cleanup`.
+   */
   read(spec: LedgerSpec, rows: Rows, surroundings: Surroundings): Promise<void>;
 }
 

@@ -5,10 +5,11 @@ const AS_TEXT = { getTypeParser: () => (value: string) => value };
 
 export const postgres: LedgerKind = {
   takes: ({ url }) => /^postgres(ql)?:/i.test(url ?? ''),
-  async read({ url, sql }, rows) {
+  async read({ url, sql }, rows, { cleanup }) {
     const [{ default: pg }, { default: Cursor }] = await Promise.all([import('pg'), import('pg-cursor')]);
     const client = new pg.Client({ connectionString: url, connectionTimeoutMillis: CONNECT_TIMEOUT_MS });
     client.on('error', () => {}); // The pending call rejects with it too.
+    cleanup.defer(() => client.connection.stream.destroy());
     try {
       await client.connect();
       await client.query(`begin read only; set local statement_timeout = ${READ_TIMEOUT_MS}`);

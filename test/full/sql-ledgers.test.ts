@@ -7,9 +7,14 @@ import { verifyIn } from '../verify/ledgers.js';
 
 const UUID = '123e4567-e89b-12d3-a456-426614174000';
 
-async function read(url: string, sql: string) {
+async function read(url: string, sql: string, timeoutMs?: number) {
   const table = new IdTable();
-  const { ids, error } = await readLedger({ place: 'applied', name: '', url, sql }, table, { cwd: '.', env: {} });
+  const { ids, error } = await readLedger(
+    { place: 'applied', name: '', url, sql },
+    table,
+    { cwd: '.', env: {} },
+    timeoutMs,
+  );
   return { ids: Array.from(ids, (id) => table.text(id)), error };
 }
 
@@ -20,6 +25,7 @@ describe.each([
     series: (last: number) => `generate_series(1::bigint, ${last}) as series(seq)`,
     endless: 'select nullif(generate_series(1, 1000000000000), 70000)',
     running: "select query from pg_stat_activity where state = 'active' and query like 'select nullif%'",
+    silent: 'select pg_sleep(3600)',
     alias: 'postgresql:',
   },
   {
@@ -28,9 +34,10 @@ describe.each([
     series: (last: number) => `seq_1_to_${last}`,
     endless: 'select nullif(seq, 70000) from seq_1_to_1000000000000',
     running: "select info from information_schema.processlist where info like 'select nullif%'",
+    silent: 'select sleep(3600)',
     alias: 'mariadb:',
   },
-])('$name', ({ start, series, endless, running, alias }) => {
+])('$name', ({ start, series, endless, running, silent, alias }) => {
   const database = useDatabase(start);
 
   test('lists every row, repeats included, under either name of the scheme', async () => {
@@ -47,6 +54,10 @@ describe.each([
   test('streams: it meets a bad row in an endless result, and ends the query', async () => {
     expect(await read(database.url, endless)).toEqual({ ids: [], error: 'row 70000 has NULL for its id' });
     await expect.poll(() => database.query(running), { timeout: 30_000 }).toEqual([]);
+  });
+
+  test('gives up on a server that sends nothing', async () => {
+    expect(await read(database.url, silent, 300)).toEqual({ ids: [], error: 'its list did not end in 300ms' });
   });
 
   test('keeps 64-bit numbers, decimals and UUIDs exact', async () => {
@@ -90,7 +101,7 @@ describe.each([
     expect(error).toMatch(/authentication failed|Access denied/);
     expect(error).not.toContain('wrong-horse');
     const malformed = await read(database.url.replace(`:${database.port}`, ':port'), 'select 1');
-    expect(malformed.error).toMatch(/Invalid URL/);
+    expect(malformed.error).toMatch(/Invalid URL; check the port/);
     expect(malformed.error).not.toContain(PASSWORD);
   });
 });
