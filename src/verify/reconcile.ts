@@ -22,7 +22,7 @@ export interface Reconciliation {
   readings: Reading[];
   /** Ids in doubt that the accepted ledger then no longer had, as when it is rotated. They are unplaced. */
   vanished: IdSet;
-  /** Why the ledgers cannot be held against each other at all. */
+  /** Why the ledgers of some services, or of all, cannot be held against `accepted`. `classes` leaves those out. */
   mismatch?: string;
 }
 
@@ -31,10 +31,9 @@ export async function reconcile(sources: Sources, graceMs: number, progress: Pro
   const ids = new IdTable();
   progress.step('Reading the ledgers');
   const first = await takeReading(sources, ids, progress);
-  const { classes } = first;
-  const found = { ids, classes, readings: [first], vanished: new IdSet() };
-  const mismatch = mismatchIn(first, ids);
-  if (mismatch) return { ...found, classes: { ...classes, services: [] }, mismatch };
+  const { services, mismatch } = comparable(first, ids);
+  const classes = { ...first.classes, services };
+  const found = { ids, classes, readings: [first], vanished: new IdSet(), mismatch };
   if (idsIn(classes, worthAWait(first, sources.app.allow)).size === 0) return found;
 
   for (let open = idsIn(classes, SUSPECT); open.size > 0;) {
@@ -78,8 +77,8 @@ function advance({ classes, readings, vanished }: Reconciliation, open: IdSet): 
     if (classes.accepted[id] && !later.accepted[id]) vanished.add(id);
     else classes.accepted[id] = later.accepted[id]!;
   }
-  for (const [index, { codes, applied }] of classes.services.entries()) {
-    const now = later.services[index]!;
+  for (const { name, codes, applied } of classes.services) {
+    const now = later.services.find((service) => service.name === name)!;
     const isCatchingUp = [...open].some((id) => !vanished.has(id) && hasMovedOn(codes[id]!, now.codes[id]!));
     for (const id of open) {
       if (codes[id] === CODE.applied) continue;
@@ -99,13 +98,19 @@ function hasMovedOn(before: number, now: number): boolean {
   return before === CODE.stalled ? now !== before : AWAITED.includes(before) && !AWAITED.includes(now);
 }
 
-function mismatchIn({ listings, classes }: Reading, ids: IdTable): string | undefined {
+/** The services that can be judged, and why the others cannot. */
+function comparable({ listings, classes }: Reading, ids: IdTable): Pick<Classes, 'services'> & { mismatch?: string } {
   const accepted = listings.find(({ place }) => place === 'accepted')!;
-  if (accepted.error !== undefined) return undefined;
-  if (accepted.ids.length === 0) return 'the accepted ledger is empty, so there is nothing to verify';
+  if (accepted.error !== undefined) return { services: [] };
+  if (accepted.ids.length === 0)
+    return { services: [], mismatch: 'the accepted ledger is empty, so there is nothing to verify' };
   // One shared id settles it, and that is far cheaper to find than a set of them all is to make.
   const strangers = listings.filter(
-    (listing) => listing.place === 'applied' && !listing.ids.some((id) => classes.accepted[id]),
+    (listing) =>
+      listing.place === 'applied' && listing.ids.length > 0 && !listing.ids.some((id) => classes.accepted[id]),
   );
-  return strangers.length > 0 ? ledgerMismatch(strangers, IdSet.of(accepted.ids), ids) : undefined;
+  return {
+    services: classes.services.filter(({ name }) => !strangers.some((stranger) => stranger.name === name)),
+    mismatch: strangers.length > 0 ? ledgerMismatch(strangers, IdSet.of(accepted.ids), ids) : undefined,
+  };
 }

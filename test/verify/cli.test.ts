@@ -73,6 +73,17 @@ test('judges each service on its own, from a command and from files as Windows s
   expect(read(cwd, 'ids')).toBe('lost\tb\tpoints\n');
 });
 
+test("finds one service's loss although another's ids do not match", async () => {
+  const cwd = folderWith({
+    'relcheck.yaml': `ledgers:
+      accepted: { command: echo a; echo b }
+      applied: { mail: { command: echo other }, points: { command: echo a } }`,
+  });
+  const { code, run } = await verifyIn(cwd, ['--ids-out', 'ids']);
+  expect([code, read(cwd, 'ids')]).toEqual([1, 'lost\tb\tpoints\n']);
+  expect(run.checks[0]).toMatchObject({ status: 'inconclusive', text: expect.stringContaining('of mail has "other"') });
+});
+
 test('reads SQLite beside its writer, keeps 64-bit ids apart, and cannot write', async () => {
   const app = (applied: string) => `ledgers:
     accepted: { url: 'sqlite:shop.db', sql: select id from orders }
