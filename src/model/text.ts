@@ -22,7 +22,7 @@ export function jsonText(value: object): string {
 /** Hides the password of every URL in the text. */
 export function redact(text: string): string {
   return text
-    .replace(/(:\/\/[^\s:/@]*):\S*@/g, '$1:***@')
+    .replace(/(:\/\/[^\s:/]*):\S*@/g, '$1:***@')
     .replace(/([?&](?:password|pass|pwd|sslpassword)=)[^\s&]+/gi, '$1***');
 }
 

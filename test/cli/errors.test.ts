@@ -72,3 +72,8 @@ test('doctor says what it found, and starts nothing', async () => {
   );
   expect([code, existsSync(join(cwd, '.relcheck'))]).toEqual([0, false]);
 });
+
+test('hides the password of a misplaced URL whose user has an @ in its name', async () => {
+  const { code, stderr } = await cli(['dlq', 'list', 'dead', 'amqp://me@corp:hunter2@localhost']);
+  expect([code, stderr]).toEqual([2, expect.stringContaining('amqp://me@corp:***@localhost')]);
+});
