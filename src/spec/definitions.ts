@@ -50,8 +50,9 @@ export function loadDefinitions(path: string): Definitions {
     content = JSON.parse(text);
   } catch (error) {
     const [cause] = messageOf(error).split(/ in JSON|, (?:\.\.\.)?"/); // What follows may quote a password hash.
-    const line = text.slice(0, Number(/position (\d+)/.exec(messageOf(error))?.[1] ?? 0)).split('\n').length;
-    throw new UsageError('bad-file', `${path}:${line}: this is not JSON: ${cause}`);
+    const position = /position (\d+)/.exec(messageOf(error))?.[1];
+    const line = position === undefined ? '' : `:${text.slice(0, Number(position)).split('\n').length}`;
+    throw new UsageError('bad-file', `${path}${line}: this is not JSON: ${cause}`);
   }
   // The YAML parser is far slower, and is needed only to tell a mistake's line.
   const definitions = definitionsSchema.safeParse(content).data ?? new SourceFile(path, text).parse(definitionsSchema);

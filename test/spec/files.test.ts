@@ -111,6 +111,12 @@ describe('an app file', () => {
     });
   });
 
+  test('names the line of a mistake in definitions only where it is known', () => {
+    const load = (text: string) => () => app(`${APP}broker: { definitions: d.json }`, { 'd.json': text });
+    expect(load('{\n"queues": [],\n}')).toThrow(/d\.json:3: this is not JSON/);
+    expect(load('{\n"queues": [')).toThrow(/d\.json: this is not JSON/);
+  });
+
   test.each([
     [
       APP.replace('run: x', 'run: "x ${RELCHEK_DIR}"'),
