@@ -10,7 +10,7 @@ import type { BrokerInfo } from '../model/topology.js';
 import { unknownName } from '../schema/nearest.js';
 import type { App } from '../spec/app.js';
 import type { Scenario } from '../spec/scenario.js';
-import type { Rounds } from './trigger.js';
+import type { Reach, Rounds } from './trigger.js';
 
 /** For a search, which cannot wait out every run. */
 export interface Hurry {
@@ -29,6 +29,7 @@ export interface Job {
   app: App;
   broker: BrokerOptions;
   rounds: Rounds;
+  reach?: Reach;
   /** Messages a second that the load is asked for. */
   rate: number;
   seed: number;

@@ -18,6 +18,7 @@ import { settle } from './settle.js';
 import { Sink } from './sink.js';
 import { buildStage } from './stage.js';
 import { Traffic } from './traffic.js';
+import type { Reach } from './trigger.js';
 
 export interface RunRecord {
   dir: string;
@@ -27,8 +28,8 @@ export interface RunRecord {
 /** How long the feed waits for a process that is ready and has not yet begun to consume. */
 const SUBSCRIBE_PATIENCE_MS = 2000;
 
-/** Carries out one run, and leaves its history in `dir`. It judges nothing. */
-export function recordRun(job: Job, broker: Broker, { dir, ids }: RunRecord, progress: Progress): Promise<void> {
+/** Carries out one run, and leaves its history in `dir`. It judges nothing, and gives the schedule's shortfalls. */
+export function recordRun(job: Job, broker: Broker, { dir, ids }: RunRecord, progress: Progress): Promise<Reach> {
   return withCleanup(async (cleanup) => {
     const { app, scenario, rounds } = job;
     const plan = planOf(job, broker.info);
@@ -41,6 +42,7 @@ export function recordRun(job: Job, broker: Broker, { dir, ids }: RunRecord, pro
     const schedule = new Schedule({
       faults: scenario.faults,
       rounds,
+      reach: job.reach,
       seed: job.seed,
       stage,
       recorder: traffic,
@@ -98,6 +100,7 @@ export function recordRun(job: Job, broker: Broker, { dir, ids }: RunRecord, pro
     const { listings, topology } = await closeBooks(run, owns, ownClients);
     const betterSelector = advice.bestFor(listings.at(-1)!, ids);
     writer.seal(listings, { ...outcome, atMs, topology, betterSelector });
+    return schedule.shortfalls;
   });
 }
 

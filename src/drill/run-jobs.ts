@@ -1,7 +1,7 @@
 import type { Broker } from '../broker/broker.js';
 import { judge } from '../check/judge.js';
 import { readHistory } from '../history/reader.js';
-import { makeRunFolder, prepareOut, pruneRuns } from '../history/run-folders.js';
+import { deleteRun, makeRunFolder, prepareOut, pruneRuns } from '../history/run-folders.js';
 import { HistoryWriter } from '../history/writer.js';
 import { CannotRunError, messageOf } from '../model/errors.js';
 import { IdTable } from '../model/id-table.js';
@@ -16,8 +16,18 @@ import { recordRun } from './record-run.js';
 /** Record, then judge. */
 export async function runJob(job: Job, broker: Broker, out: string, progress: Progress): Promise<RunResult> {
   const record = { dir: makeRunFolder(out, job.scenario.name), ids: new IdTable() };
-  await recordRun(job, broker, record, progress);
-  return judge(readHistory(record.dir, record.ids));
+  const reach = await recordRun(job, broker, record, progress);
+  const run = judge(readHistory(record.dir, record.ids));
+  if (reach.size === 0 || !mayRefit(job, run)) return run;
+  progress.step(`${job.scenario.name}: again, for a process that sees only some of the messages`);
+  deleteRun(record.dir);
+  return runJob({ ...job, reach }, broker, out, progress);
+}
+
+/** A built-in drill must fit any app, so it gets one more run if all that was amiss is a trigger that did not come. */
+function mayRefit({ scenario, rounds, reach }: Job, { checks }: RunResult): boolean {
+  const isClean = checks.every(({ name, status }) => name === 'fault' || status === 'pass');
+  return scenario.builtIn && rounds.count === 1 && reach === undefined && isClean;
 }
 
 /** Runs the jobs one after another, on one warm broker where they can share it. */

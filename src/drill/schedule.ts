@@ -7,11 +7,12 @@ import type { Pass } from '../proxy/proxy.js';
 import { singles } from '../proxy/reading.js';
 import { type Random, seeded } from '../system/random.js';
 import { Firing } from './firing.js';
-import { type Rounds, Trigger } from './trigger.js';
+import { type Reach, type Rounds, Trigger } from './trigger.js';
 
 export interface ScheduleOptions {
   faults: ScheduledFault[];
   rounds: Rounds;
+  reach?: Reach;
   seed: number;
   stage: Stage;
   recorder: Recorder;
@@ -35,11 +36,11 @@ export class Schedule {
   private firstMessageAt: number | undefined;
 
   constructor(private readonly options: ScheduleOptions) {
-    const { faults, rounds, stage, seed } = options;
+    const { faults, rounds, reach, stage, seed } = options;
     setMaxListeners(0, this.ending.signal);
     this.triggers = faults.flatMap((spec, index) => {
       const processes = spec.process === EACH_PROCESS ? stage.app.processes.map(({ name }) => name) : [spec.process];
-      return processes.map((process) => new Trigger(index, spec, process, rounds));
+      return processes.map((process) => new Trigger(index, spec, process, rounds, reach));
     });
     this.live = this.triggers;
     this.randoms = this.triggers.map((_, index) => seeded(seed + index));
@@ -48,6 +49,11 @@ export class Schedule {
   /** Whether some fault is acting, or about to. */
   get isActive(): boolean {
     return this.running.size > 0 || this.delayed > 0;
+  }
+
+  /** The processes that saw too few messages for a trigger of theirs to come. */
+  get shortfalls(): Reach {
+    return new Map(this.triggers.flatMap(({ shortfall }) => (shortfall ? [shortfall] : [])));
   }
 
   readonly gate = (packet: Packet, pass: Pass): void => {

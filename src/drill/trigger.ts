@@ -11,6 +11,9 @@ export interface Rounds {
   ms: number;
 }
 
+/** For processes that see only some of the messages: how many, by process and step. Their shares count against that. */
+export type Reach = ReadonlyMap<string, number>;
+
 const SET_UP = new Set<number>([
   METHOD.channelOpen,
   METHOD.exchangeDeclare,
@@ -39,6 +42,7 @@ export class Trigger {
     readonly spec: ScheduledFault,
     readonly process: string | undefined,
     private readonly rounds: Rounds,
+    private readonly reach?: Reach,
   ) {
     this.step = typeof spec.at === 'object' && 'step' in spec.at ? spec.at.step : undefined;
     if (this.step) this.state = 'counting';
@@ -46,6 +50,12 @@ export class Trigger {
 
   get isSpent(): boolean {
     return this.fired >= this.spec.times * this.rounds.count;
+  }
+
+  /** Its entry for a `Reach`, if its process took the step too seldom for it ever to come. */
+  get shortfall(): [site: string, ids: number] | undefined {
+    const fellShort = this.process !== undefined && this.sawStep && this.fired === 0 && this.seen.size < this.threshold;
+    return fellShort ? [this.site, this.seen.size] : undefined;
   }
 
   /** Which firing of its round comes next, from 0. */
@@ -104,13 +114,17 @@ export class Trigger {
     );
   }
 
+  private get site(): string {
+    return `${this.process} ${this.step}`;
+  }
+
   private get round(): number {
     return Math.floor(this.fired / this.spec.times);
   }
 
   private get threshold(): number {
     const { at, every } = this.spec;
-    const { messages } = this.rounds;
+    const messages = this.reach?.get(this.site) ?? this.rounds.messages;
     const first = typeof at === 'object' && 'step' in at ? this.round * messages + countOf(at, messages) : 1;
     return first + this.turn * (every && !('ms' in every) ? countOf(every, messages) : 1);
   }
