@@ -1,7 +1,7 @@
 import { EVENT } from '../model/events.js';
 import type { Listing } from '../model/history.js';
 import { IdSet } from '../model/id-table.js';
-import type { QueueRole } from '../model/queue-roles.js';
+import { isDeadEnd, type QueueRole } from '../model/queue-roles.js';
 import { formatCount, plural } from '../model/text.js';
 import type { Run } from './run.js';
 
@@ -51,7 +51,7 @@ export class Lookout {
     const { stage } = this.run;
     if (this.run.schedule.isActive) return { resting: [] };
     try {
-      const { queues } = await stage.layout();
+      const { topology, queues } = await stage.layout();
       const depths = await stage.workspace.depths(queues.map(({ name }) => name));
       const present = queues.filter(({ name }) => depths.has(name));
       // An exclusive queue on the user's broker tells nobody else its depth.
@@ -67,7 +67,11 @@ export class Lookout {
         (silent && `the queue ${silent.name} to answer`) ??
         (moving[0] && `${plural(moving[0].depth, 'message')} in ${moving[0].name}`) ??
         (unacked && `acks from ${unacked.client.process}`);
-      return { waitsFor, ttlRunning: moving.some(({ role }) => role === 'retry'), resting: filled };
+      // A quorum queue keeps what has expired for as long as it has nowhere to send it.
+      const ttlRunning = moving.some(
+        (queue) => queue.role === 'retry' && (!isDeadEnd(topology, queue) || depths.get(queue.name)!.ready > 0),
+      );
+      return { waitsFor, ttlRunning, resting: filled };
     } catch {
       return { waitsFor: 'the broker to answer', resting: [] };
     }

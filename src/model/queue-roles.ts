@@ -55,3 +55,12 @@ export function queueRoles(topology: Topology, lanes: Lane[], namedDead?: string
   };
   return queues.map((queue) => ({ ...queue, role: roleOf(queue), consumers: [...consumers.get(queue.name)!] }));
 }
+
+/** Whether its dead letters reach no queue. With no key of its own, a retry queue may send each to the queue that it names. */
+export function isDeadEnd(topology: Topology, queue: QueueRole): boolean {
+  const goesByMessage =
+    queue.role === 'retry' &&
+    deadLetterExchange(queue) === '' &&
+    queue.settings['dead-letter-routing-key'] === undefined;
+  return !goesByMessage && deadLetterTargets(topology, queue).length === 0;
+}

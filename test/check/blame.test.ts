@@ -128,3 +128,37 @@ test('a relay that acks first is blamed even where it lost more than it passed o
   const held = { accepted: ['a', 'b', 'c'], applied: ['a'] };
   expect(codesOf({ ...stages(), wire, held })).toEqual(['ack-before-confirm']);
 });
+
+/** points on lane 1 and mail on lane 2 each get a copy. */
+const fanOut = (mail: Partial<Lane>, points: Partial<Lane> = {}) => ({
+  lanes: [
+    PUBLISH_LANE,
+    { ...CONSUME_LANE, ...points },
+    { ...CONSUME_LANE, process: 'mail', connection: 3, ...mail },
+  ] as Lane[],
+  ending: stages().ending,
+  held: { accepted: ['a', 'b'], 'applied:points': ['a', 'b'], 'applied:mail': ['a'] },
+});
+
+test("what a service missed while its own queue was gone is not put down to another service's ack", () => {
+  const wire = { a: `${WHOLE} deliver@2 ack@2`, b: WHOLE };
+  const { findings } = judge(historyOf({ ...fanOut({ queue: 'amq.gen-1' }), wire }));
+  expect(findings).toMatchObject([{ code: 'transient-queue', process: 'mail', explains: 1 }]);
+});
+
+test("one service's auto-ack does not explain what another lost", () => {
+  const copies = 'publish confirm deliver deliver@2 ack@2';
+  const { findings } = judge(
+    historyOf({ ...fanOut({ queue: 'mail' }, { autoAck: true }), wire: { a: copies, b: copies } }),
+  );
+  expect(findings).toMatchObject([
+    { code: 'ack-without-effect', process: 'mail', explains: 1 },
+    { code: 'auto-ack', process: 'points', explains: 0 },
+  ]);
+});
+
+test('a poisoned message that is acked after its last retry was dropped, and not taken for a duplicate', () => {
+  const plan = { faults: [{ fault: 'poison', when: 'deliver 1', optional: false, poisons: true }] };
+  const b = 'publish confirm hit deliver requeue redeliver ack';
+  expect(codesOf({ plan, wire: { b, a: WHOLE }, held: onlyA })).toEqual(['ack-without-effect']);
+});

@@ -1,24 +1,30 @@
 import { EVENT, isOwnClient, visitEvents } from '../../model/events.js';
 import { idsWith, CODE, type Classes } from '../classify.js';
 import type { Facts } from '../facts.js';
+import { lanesOf } from './services.js';
 
 /**
  * Whether a service's lost ids were acked ahead of their effect, and not skipped as already done. After a few crashes
  * every prefetched message is on its second delivery, so that alone does not tell the two apart.
  */
-export function acksFirst({ history, wire }: Facts, service: Classes['services'][number]): boolean {
-  const lost = [...idsWith({ services: [service] }, 'lost')].filter((id) => wire.has(id, EVENT.ack));
+export function acksFirst(
+  facts: Facts,
+  service: Classes['services'][number],
+  isAcked: (id: number) => boolean,
+): boolean {
+  const { history, wire } = facts;
+  const lost = [...idsWith({ services: [service] }, 'lost')].filter(isAcked);
   if (lost.length === 0) return false;
   if (lost.some((id) => !wire.cameAgain(id))) return true;
   const { lanes, notes, ending } = history;
-  const isNamed = lanes.some(({ process }) => process === service.name);
+  const isOwn = lanesOf(facts, service.name);
   // A consumer that skips a message goes on to apply the next. One that acks first is cut off before it applies any more.
   const lostLast = new Set<number>();
   let wentOn = false;
   visitEvents(history.events(), (kind, id, source) => {
     if (kind !== EVENT.ack) return;
     const { process, connection } = lanes[source]!;
-    if (isOwnClient(process) || (isNamed && process !== service.name)) return;
+    if (isOwnClient(process) || !isOwn[source]) return;
     if (service.codes[id] === CODE.lost) lostLast.add(connection);
     else wentOn ||= lostLast.has(connection);
   });

@@ -7,8 +7,9 @@ import { earlyAck } from './early-ack.js';
 import { notResent } from './not-resent.js';
 import { outcomes } from './outcomes.js';
 import { noConfirms, noMandatory, transientMessages } from './publishing.js';
-import { queueRisks } from './queues.js';
+import { queueRisks, vanishedQueues } from './queues.js';
 import { requeueLoop } from './requeue-loop.js';
+import { strangersTo } from './services.js';
 import type { Detector, Suspicion } from './suspicion.js';
 
 /** Of two findings that account for an id, the earlier is the deeper cause. */
@@ -25,6 +26,7 @@ const DETECTORS: Detector[] = [
   requeueLoop,
   autoAck,
   queueRisks,
+  vanishedQueues,
   outcomes,
   noPrefetch,
 ];
@@ -44,9 +46,12 @@ export function diagnose(facts: Facts, failing: OffendingClass[]): Diagnosis {
   const suspicions = DETECTORS.flatMap((detect) => detect(facts));
   const possible = suspicions.filter(({ under }) => !under || under.some((fault) => struck.includes(fault)));
   const blame = new Map<Suspicion | undefined, { first: number; count: number }>();
-  for (const name of failing) {
-    const suspects = possible.filter(({ leadsTo }) => leadsTo.includes(name));
-    for (const id of idsWith(facts.classes, name)) {
+  for (const [name, service] of failing.flatMap((name) =>
+    facts.classes.services.map((service) => [name, service] as const),
+  )) {
+    const strangers = strangersTo(facts, service.name);
+    const suspects = possible.filter(({ leadsTo, process = '' }) => leadsTo.includes(name) && !strangers.has(process));
+    for (const id of idsWith({ services: [service] }, name)) {
       const culprit = suspects.find(({ touches }) => touches(id)) ?? suspects.find(({ mayTouch }) => mayTouch?.(id));
       if (!blame.has(culprit)) blame.set(culprit, { first: id, count: 0 });
       blame.get(culprit)!.count++;

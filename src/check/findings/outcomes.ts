@@ -2,6 +2,7 @@ import { EVENT, isOwnClient } from '../../model/events.js';
 import { IdSet } from '../../model/id-table.js';
 import { CODE } from '../classify.js';
 import { acksFirst } from './acks-first.js';
+import { ackedBy } from './services.js';
 import type { Detector, Suspicion } from './suspicion.js';
 
 /** What the wire and the ledgers show together of how the app is built. */
@@ -28,7 +29,7 @@ export const outcomes: Detector = (facts) => {
       code: 'published-not-committed',
       process: publisher,
       message: 'Messages were published and applied although what they announce was never committed.',
-      fix: 'Publish only what is committed, from an outbox that the same transaction writes.',
+      fix: 'Publish only what is committed, from an outbox that the same transaction writes. If the app accepts a message only once it is confirmed, and its callers expect that a failed request may still take effect, set allow: [unexpected].',
       leadsTo: ['unexpected'],
       touches: (id) => wire.crossed(id),
     },
@@ -48,12 +49,16 @@ export const outcomes: Detector = (facts) => {
       touches: (id) => wire.has(id, EVENT.deliver) && !wire.has(id, EVENT.ack) && !wire.has(id, EVENT.requeue),
     },
   ];
+  // A body that could not be read explains a missing effect, however often it was tried.
+  const isPoisoned = (id: number): boolean =>
+    history.plan.faults.some(({ poisons }, index) => poisons && wire.hits[index]!.has(id));
   for (const service of classes.services) {
     const { name, codes } = service;
-    const isEarly = acksFirst(facts, service);
+    const isAcked = ackedBy(facts, name);
+    const isEarly = acksFirst(facts, service, isAcked);
     const process = name || sole(queues.filter(({ role }) => role === 'work').flatMap(({ consumers }) => consumers));
     const who = process ?? 'The consumer';
-    const ackedAndLost = (id: number): boolean => codes[id] === CODE.lost && wire.has(id, EVENT.ack);
+    const ackedAndLost = (id: number): boolean => codes[id] === CODE.lost && isAcked(id);
     suspicions.push(
       {
         code: 'no-dedup',
@@ -69,7 +74,7 @@ export const outcomes: Detector = (facts) => {
         message: `${who} acked a message on its second delivery and never applied it, as if its id had been recorded before the effect was.`,
         fix: 'Commit the dedup record and the effect in one transaction.',
         leadsTo: ['lost'],
-        touches: (id) => ackedAndLost(id) && !isEarly,
+        touches: (id) => ackedAndLost(id) && !isEarly && !isPoisoned(id),
       },
       {
         code: 'ack-without-effect',
@@ -77,7 +82,7 @@ export const outcomes: Detector = (facts) => {
         message: `${who} acked a message that it never applied.`,
         fix: 'Ack only after the effect is committed, and reject what fails into a dead-letter exchange. If failures go to a table, name it as the parked ledger.',
         leadsTo: ['lost'],
-        touches: (id) => ackedAndLost(id) && isEarly,
+        touches: (id) => ackedAndLost(id) && (isEarly || isPoisoned(id)),
       },
     );
   }

@@ -1,9 +1,10 @@
 import { EVENT, isOwnClient } from '../../model/events.js';
-import type { QueueRole } from '../../model/queue-roles.js';
-import { deadLetterExchange, deadLetterTargets, hasLengthLimit } from '../../model/topology.js';
+import { isDeadEnd, type QueueRole } from '../../model/queue-roles.js';
+import { deadLetterExchange, hasLengthLimit } from '../../model/topology.js';
 import type { Facts } from '../facts.js';
 import { CRASHES, type Detector, type Suspicion, usesOf } from './suspicion.js';
 
+const DIRECT_REPLIES = 'amq.rabbitmq.reply-to';
 const DEFAULT_DELIVERY_LIMIT = 20;
 /** A limit this high is how people say "none" on every version. */
 const AS_GOOD_AS_NONE = 1_000_000;
@@ -34,6 +35,23 @@ export const queueRisks: Detector = (facts) =>
       ...risk,
     }));
   });
+
+/** A client that lets the broker name its queue gets a new one at each connection, and the old one is in no topology. */
+export const vanishedQueues: Detector = (facts) => {
+  const isGone = (name: string): boolean => !facts.queues.some((queue) => queue.name === name);
+  const told = workQueues(facts).flatMap(({ temporary, consumers }) => (temporary ? consumers : []));
+  return usesOf(facts, 'consume', ({ queue }) => isGone(queue) && queue !== DIRECT_REPLIES)
+    .filter(({ process }) => !told.includes(process))
+    .map(({ process, lanes }) => ({
+      code: 'transient-queue',
+      process,
+      message: `The queue ${lanes[0]!.queue}, which ${process} consumed, is gone with its messages, as an exclusive or auto-delete queue is when its consumer goes.`,
+      fix: 'Give it a name, and declare it durable, and neither exclusive nor auto-delete.',
+      leadsTo: ['lost'],
+      touches: (id) => facts.wire.crossed(id),
+      onlyIfGuilty: true,
+    }));
+};
 
 type Risk = Pick<Suspicion, 'code' | 'message' | 'fix'> & Partial<Suspicion>;
 
@@ -78,15 +96,13 @@ function deadLetterRisks(queue: QueueRole, facts: Facts): Risk[] {
   if (exchange !== undefined) {
     const touches = (id: number): boolean =>
       wire.crossed(id) && (!wire.has(id, EVENT.ack) || wire.has(id, EVENT.reject) || queue.role === 'retry');
-    if (
-      deadLetterTargets(history.ending.topology, queue).length === 0 &&
-      !(exchange === '' && queue.role === 'retry')
-    ) {
+    if (isDeadEnd(history.ending.topology, queue)) {
       return [
         {
           code: 'dlx-routes-nowhere',
           message: `The dead letters of ${name} go to the exchange "${exchange}", which routes them to no queue.`,
           fix: 'Declare that exchange, and bind a queue to it with the dead-letter routing key.',
+          leadsTo: ['lost', 'stalled'],
           touches,
         },
       ];
