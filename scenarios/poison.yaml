@@ -1,3 +1,3 @@
 description: Some messages can never be read
 faults:
-  - { fault: poison, at: { deliver: 30% }, count: 2 }
+  - { fault: poison, process: each, at: { deliver: 30% }, count: 2 }

@@ -57,7 +57,13 @@ export function runEvidence(history: History, queues: QueueRole[], wire: Wire): 
     }
   }
 
-  const blindSpot = listings.flatMap((listing) => blindSpotIn(listing, isMoving(listing)) ?? [])[0];
+  const blindSpot =
+    listings.flatMap((listing) => blindSpotIn(listing, isMoving(listing)) ?? [])[0] ??
+    followUpsIn(
+      listings.filter((listing) => isMoving(listing) || queueOf(listing.name)?.role === 'dead'),
+      evidence.accepted,
+      wire,
+    );
   if (blindSpot || evidence.missing === 'unplaced') return { ...evidence, missing: 'unplaced', blindSpot };
   // The app has stopped taking from a queue that still holds something, so the missing ids need not be gone.
   return listings.some((listing) => listing.hidden && isMoving(listing))
@@ -69,4 +75,15 @@ function blindSpotIn({ name, unavailable, unreadable, hidden }: Listing, isMovin
   if (unavailable) return `the queue ${name} would not say what it holds`;
   if (unreadable) return `${name} holds ${plural(unreadable, 'message')} whose id cannot be read`;
   return hidden && !isMoving ? `${name} holds ${plural(hidden, 'message')} that relcheck may not look at` : undefined;
+}
+
+/** A message that was passed on under a new id may stand for any id that is missing. */
+function followUpsIn(listings: Listing[], accepted: Iterable<number>, { followUps }: Wire): string | undefined {
+  if (followUps.ids.size === 0) return undefined;
+  const isAccepted = IdSet.of(accepted);
+  for (const { name, ids } of listings) {
+    const count = ids.filter((id) => followUps.ids.has(id) && !isAccepted.has(id)).length;
+    if (count > 0) return `${name} holds ${plural(count, 'message')} passed on under a new id`;
+  }
+  return undefined;
 }

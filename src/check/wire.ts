@@ -1,6 +1,7 @@
 import { EVENT, type EventKind, isBystander, stateOf, visitEvents } from '../model/events.js';
 import type { History } from '../model/history.js';
 import { IdSet, NO_ID } from '../model/id-table.js';
+import { FollowUps } from './follow-ups.js';
 
 /** Beside the bits for the kinds of event. */
 const [UNDELIVERED, CAME_AGAIN] = [1 << 14, 1 << 15];
@@ -15,6 +16,7 @@ export class Wire {
   nameless = 0;
   /** Some id that crossed the wire. */
   sample: number | undefined;
+  readonly followUps = new FollowUps();
   readonly deliveries: Uint8ClampedArray;
   readonly publishes: Uint8ClampedArray;
   /** When each id was first known to be accepted, and to be applied. 0 is never. */
@@ -44,7 +46,10 @@ export class Wire {
       const state = stateOf(kind);
       if (id === NO_ID) return void (this.nameless += Number(state === EVENT.publish || state === EVENT.deliver));
       this.kinds[id]! |= (1 << kind) | (1 << state);
-      if (kind < EVENT.hit) this.sample ??= id;
+      if (kind < EVENT.hit) {
+        this.sample ??= id;
+        this.followUps.see(kind, id, lanes[source]!.process);
+      }
       if (state === EVENT.deliver) this.noteDelivery(id, queueBit[source]!);
       if (kind === EVENT.publish) {
         this.publishes[id]!++;

@@ -95,6 +95,7 @@ export async function buildStage(
       return { topology, lanes: traffic.lanes, queues: queueRoles(topology, traffic.lanes, app.deadLetterQueues) };
     },
     queued: () => traffic.queued(),
+    isFollowUp: (id) => traffic.followUps.ids.has(id),
     topologySynced: async () => guard?.synced,
   };
   const owns = (queue: string): boolean => workspace.admin !== undefined || (objects?.queues.includes(queue) ?? false);

@@ -1,3 +1,4 @@
+import { FollowUps } from '../check/follow-ups.js';
 import type { HistoryWriter } from '../history/writer.js';
 import {
   EVENT,
@@ -15,6 +16,7 @@ const bit = (kind: EventKind): number => 1 << kind;
 /** Records the run, and keeps just enough in memory to tell progress from going round in circles. */
 export class Traffic implements Recorder {
   readonly lanes: Lane[] = [];
+  readonly followUps = new FollowUps();
   /** Grows each time that an id reaches a state that it has not been in. */
   progress = 0;
   /** The most times that one id has been delivered again since the last progress. */
@@ -42,6 +44,7 @@ export class Traffic implements Recorder {
     if (id === NO_ID || kind === EVENT.hit) return;
     const lane = kind < EVENT.hit ? this.lanes[source] : undefined;
     if (lane && isBystander(lane.process)) return;
+    if (lane) this.followUps.see(kind, id, lane.process);
     this.states = grown(this.states, id + 1);
     const before = this.states[id]!;
     const state = stateOf(kind);

@@ -36,6 +36,8 @@ export interface Stage {
   liveEndpoints(): Promise<Endpoint[]>;
   /** The ids that have been published and not yet acked. */
   queued(): number[];
+  /** Whether a later stage made the id up for a message that it passes on. */
+  isFollowUp(id: number): boolean;
   /** Resolves when the topology is on disk, for a fault that `crashes`. */
   topologySynced(): Promise<void>;
 }

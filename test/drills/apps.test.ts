@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { reportJunit } from '../../src/report/junit.js';
 import { reportOf } from '../../src/model/result.js';
-import { appFile, consumer, ledger, producer } from '../support/apps.js';
+import { appFile, consumer, ledger, producer, stage } from '../support/apps.js';
 import { useBroker } from '../support/broker.js';
 import { drill, outcome, summary } from '../support/drill.js';
 import { processesWith } from '../support/leftovers.js';
@@ -145,6 +145,62 @@ test('each of several services is drilled and judged by itself', async () => {
   ).toEqual(['audit', 'mail']);
 });
 
+describe('two stages', () => {
+  const definitions = {
+    queues: [{ name: 'dead' }],
+    policies: [
+      {
+        name: 'p',
+        pattern: '^(in|work)$',
+        definition: { 'dead-letter-exchange': '', 'dead-letter-routing-key': 'dead' },
+      },
+    ],
+  };
+  const runStages = (scenario: string, first: object, second = consumer()) =>
+    run(
+      scenario,
+      {
+        feed: { routingKey: 'in', body: { id: '{{id}}' } },
+        broker: { definitions: 'd.json' },
+        processes: { points: second, first: stage(first) },
+        ledgers: { applied: ledger('applied') },
+        settle: '2s',
+      },
+      { 'd.json': JSON.stringify(definitions) },
+    );
+
+  test.each([
+    [{}, 'pass'],
+    [{ ACK_FIRST: 1 }, 'fail lost'],
+  ])('a drill fits a process that publishes for one message in ten (%j)', async (env, expected) => {
+    const result = await runStages('lost-publishes', { ONLY: '0', ...env });
+    expect(outcome(result), summary(result)).toBe(expected);
+    expect(readdirSync(dirname(result.dir))).toEqual([basename(result.dir)]);
+  });
+
+  test('poison reaches the second stage, though the first parks all that it is given', async () => {
+    const result = await runStages('poison', {}, consumer({ REQUEUE: 'yes' }));
+    expect([outcome(result), result.findings[0]?.code], summary(result)).toEqual([
+      'fail parked stalled',
+      'requeue-loop',
+    ]);
+  });
+
+  test('poison spares a message that was passed on under a new id', async () => {
+    const result = await runStages('poison', { NEW_IDS: 1 });
+    expect(result, summary(result)).toMatchObject({ verdict: 'pass', counts: { applied: 48, parked: 2 } });
+  });
+
+  test('a message that waits under a new id is stalled, and not lost too', async () => {
+    const result = await runStages(
+      'faults: [{ fault: kill-process, process: points, at: { ack: 50% } }]',
+      { NEW_IDS: 1 },
+      consumer({}, { restart: false }),
+    );
+    expect(outcome(result), summary(result)).toBe('fail stalled');
+  });
+});
+
 test('replicas share a queue, and the one that had the frame is the one killed', async () => {
   const result = await run('faults: [{ fault: kill-process, at: { deliver: 50% } }]', {
     processes: { points: consumer({}, { replicas: 2 }), shop: producer() },
@@ -220,6 +276,27 @@ test('a message that sits out a TTL longer than settle is not stalled', async ()
     { 'd.json': JSON.stringify(definitions) },
   );
   expect(outcome(result), summary(result)).toBe('pass');
+});
+
+test('a message that a retry queue has nowhere to send is stalled, well before the timeout', async () => {
+  const keeps = { 'x-queue-type': 'quorum', 'x-dead-letter-strategy': 'at-least-once', 'x-overflow': 'reject-publish' };
+  const mistyped = { 'x-message-ttl': 100, 'x-dead-letter-exchange': '', 'x-dead-letter-routing-key': 'wrok' };
+  const definitions = {
+    ...QUEUE,
+    queues: [{ name: 'wait', arguments: { ...keeps, ...mistyped } }, { name: 'work' }],
+    bindings: [{ source: 'orders', destination: 'wait' }],
+  };
+  const result = await run(
+    NO_FAULT,
+    {
+      settle: '1s',
+      timeout: '30s',
+      broker: { definitions: 'd.json' },
+      processes: { points: consumer({ DECLARE: 'no' }), shop: producer() },
+    },
+    { 'd.json': JSON.stringify(definitions) },
+  );
+  expect([outcome(result), result.findings[0]?.code], summary(result)).toEqual(['fail stalled', 'dlx-routes-nowhere']);
 });
 
 test('a poisoned message is found in a dead-letter queue that a policy names', async () => {

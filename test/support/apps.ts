@@ -7,6 +7,7 @@ const fixture = (name: string) => `'${process.execPath}' '${packagePath(`test/fi
 
 export const consumer = (env = {}, more = {}) => ({ run: fixture('consumer'), env, ...more });
 export const producer = (env = {}, more = {}) => ({ run: fixture('producer'), env, load: true, ...more });
+export const stage = (env = {}) => ({ run: fixture('stage'), env });
 export const ledger = (name: string) => ({ file: `\${RELCHECK_DIR}/${name}` });
 
 /** Writes an app file for the plain producer and consumer, with these keys changed, and gives its path. */

@@ -19,6 +19,8 @@ export const poison = defineFault({
     const stop = injection.intercept((packet, pass) => {
       const [id] = packet.step === 'deliver' && injection.covers(packet.link) ? idsOf(packet) : [];
       if (id === undefined || (poisoned.size >= options.count && !poisoned.has(id))) return pass(packet);
+      // Parked under an id that no ledger has, it would leave the accepted id that it stands for missing.
+      if (injection.isFollowUp(id)) return pass(packet);
       injection.hit([id]);
       poisoned.add(id);
       pass({ ...packet, command: withBody(packet.command, garbledBody(id)) });
