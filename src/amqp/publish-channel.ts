@@ -5,14 +5,14 @@ import { FrameWriter } from './frame-writer.js';
 import { METHOD } from './frames.js';
 import { type Outgoing, PublishEncoder } from './publish-encoder.js';
 
-/** What amqplib has and does not declare. package.json holds its minor version still for the sake of these. */
+/** What amqplib has and does not declare. package.json pins its exact version for the sake of these. */
 interface Internals {
   ch: number;
   rpc(method: number, fields: object, reply: number): Promise<unknown>;
   connection: {
     stream: Socket;
     frameMax: number;
-    channels: { buffer: { write(frame: Buffer): unknown; end(): void } }[];
+    channels: { buffer: { write(frame: Buffer): unknown } }[];
   };
 }
 
@@ -30,8 +30,7 @@ export class PublishChannel {
     const out = new FrameWriter(this.socket);
     this.encoder = new PublishEncoder(out, ch, connection.frameMax);
     // amqplib's own frames take the same way as ours, which keeps them in order.
-    connection.channels[ch]!.buffer.end();
-    connection.channels[ch]!.buffer = { write: (frame) => out.write(frame), end: () => out.flush() };
+    connection.channels[ch]!.buffer.write = (frame) => out.write(frame);
     // amqplib's list of unconfirmed messages would grow without end behind one that is never confirmed.
     events.removeAllListeners('ack').removeAllListeners('nack');
     // A socket can drain within the tick, and a loop that went on from there would never read or see a timer.
@@ -39,6 +38,7 @@ export class PublishChannel {
     this.socket.on('drain', drained);
     events.once('close', () => {
       this.closing = true;
+      out.flush();
       this.socket.off('drain', drained);
     });
   }

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
@@ -6,6 +7,7 @@ import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { Connection } from '../../src/amqp/connection.js';
 import { type ConfirmMode, type Outcome, type Outgoing, Publisher } from '../../src/amqp/publisher.js';
+import { packagePath } from '../../src/system/package-path.js';
 import { until } from '../../src/system/wait.js';
 import { useBroker } from '../support/broker.js';
 
@@ -225,6 +227,30 @@ test('two publishers on one connection do not cut into each other', async () => 
   }
   await Promise.all([...sending, other.flush()]);
   expect(await held('classic')).toBe(40);
+});
+
+test("a publisher that takes a closed one's channel number works, whoever closed that", async () => {
+  const { connection, publisher, held } = await setUp('async');
+  await publisher.close();
+  const outcomes: Outcome[] = [];
+  for (const exchange of ['missing', '', 'missing', '']) {
+    const next = await Publisher.open(connection, {
+      mode: 'async',
+      limit: 1,
+      timeoutMs: 120_000,
+      onOutcome: (_, outcome) => outcomes.push(outcome),
+    });
+    next.publish({ ...message('classic'), exchange });
+    await next.flush();
+    await next.close();
+  }
+  expect(outcomes).toEqual(['closed', 'confirmed', 'closed', 'confirmed']);
+  expect(await held('classic')).toBe(2);
+});
+
+test('an install gets the very amqplib whose internals these tests cover', () => {
+  const manifest = (folder: string) => JSON.parse(readFileSync(packagePath(`${folder}/package.json`), 'utf8'));
+  expect(manifest('.').dependencies.amqplib).toBe(manifest('node_modules/amqplib').version);
 });
 
 test('refuses an id that is too long, and keeps its count', async () => {
