@@ -45,7 +45,15 @@ export class QueueAudit {
   }
 
   async afterStop(): Promise<Listing[]> {
-    let depths = await this.depths();
+    let depths: Depths = new Map();
+    // A temporary queue does not answer while it is going.
+    const isGoing = (queue: string): boolean =>
+      depths.has(queue) && !depths.get(queue) && Boolean(this.before.get(queue));
+    const haveAnswered = async (): Promise<boolean> => {
+      depths = await this.depths();
+      return !this.queues.some(isGoing);
+    };
+    await until(DRAIN_PATIENCE_MS, haveAnswered, 20);
     const holds = (known: Depths): boolean =>
       [...known].some(([queue, depth]) => this.mayConsume(queue) && (depth?.total ?? 0) > 0);
     if (holds(depths) || holds(this.before))
