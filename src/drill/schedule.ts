@@ -39,8 +39,12 @@ export class Schedule {
     const { faults, rounds, reach, stage, seed } = options;
     setMaxListeners(0, this.ending.signal);
     this.triggers = faults.flatMap((spec, index) => {
-      const processes = spec.process === EACH_PROCESS ? stage.app.processes.map(({ name }) => name) : [spec.process];
-      return processes.map((process) => new Trigger(index, spec, process, rounds, reach));
+      if (spec.process !== EACH_PROCESS) return new Trigger(index, spec, spec.process, rounds, reach);
+      return stage.app.processes.flatMap(({ name, replicas }) =>
+        spec.fault.everyReplica
+          ? Array.from({ length: replicas }, (_, replica) => new Trigger(index, spec, name, rounds, reach, replica))
+          : new Trigger(index, spec, name, rounds, reach),
+      );
     });
     this.live = this.triggers;
     this.randoms = this.triggers.map((_, index) => seeded(seed + index));

@@ -43,6 +43,8 @@ export class Trigger {
     readonly process: string | undefined,
     private readonly rounds: Rounds,
     private readonly reach?: Reach,
+    /** It counts the frames of the whole process, and acts on this replica alone. */
+    private readonly replica?: number,
   ) {
     this.step = typeof spec.at === 'object' && 'step' in spec.at ? spec.at.step : undefined;
     if (this.step) this.state = 'counting';
@@ -102,6 +104,7 @@ export class Trigger {
   }
 
   covers({ client }: Pick<Packet['link'], 'client'>): boolean {
+    if (this.replica !== undefined && client.replica !== this.replica) return false;
     return !client.isOwn && (this.process === undefined || client.process === this.process);
   }
 

@@ -89,6 +89,8 @@ export interface Fault<Shape extends z.ZodRawShape = z.ZodRawShape> {
   forMs?: number;
   /** It stops a node with no warning. */
   crashes?: boolean;
+  /** A spare replica would hide what it does to one, so under `process: each` every replica gets it. */
+  everyReplica?: boolean;
   poisons?: boolean;
   /** A correct app may answer it by parking messages. */
   parks?: boolean;

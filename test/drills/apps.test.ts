@@ -209,6 +209,17 @@ test('replicas share a queue, and the one that had the frame is the one killed',
   expect(readdirSync(join(result.dir, 'logs'))).toEqual(['points.1.log', 'points.2.log', 'shop.log']);
 });
 
+test.each([
+  [{}, 'pass'],
+  [{ IGNORE_CANCEL: 1 }, 'fail stalled'],
+])('a spare replica does not hide what a cancel does (%j)', async (env, expected) => {
+  const result = await run('cancel-consumer', {
+    processes: { points: consumer(env, { replicas: 2 }), shop: producer() },
+    settle: '2s',
+  });
+  expect([outcome(result), result.faults[0]?.fired], summary(result)).toEqual([expected, 2]);
+});
+
 test('restart: false leaves a killed consumer dead', async () => {
   const result = await run('faults: [{ fault: kill-process, at: { deliver: 50% } }]', {
     processes: { points: consumer({}, { restart: false }), shop: producer() },

@@ -12,6 +12,7 @@ export const cancelConsumer = defineFault({
   summary: 'The broker cancels the consumer, as when its queue is deleted or moves. Unacked deliveries stay valid.',
   options: {},
   on: ['deliver'],
+  everyReplica: true,
   async inject(injection) {
     const { link, command } = injection.packet!;
     const { consuming } = link.session.channels.get(command.channel)!;

@@ -17,6 +17,7 @@ export const closeChannel = defineFault({
     'The broker closes the channel and leaves the connection up: at a publish with 404, as for a missing exchange; at an ack with 406.',
   options: {},
   on: ['publish', 'ack'],
+  everyReplica: true,
   async inject(injection) {
     const first = injection.packet!;
     const { link, command } = first;
