@@ -11,7 +11,7 @@ import type { Row } from './suite.js';
 const ROUNDS = 5;
 /** Two runs of one client differ by more than this, so a tie must not read as a loss. */
 const TIE = 0.95;
-const MESSAGES = { single: 500, batch: 8000, async: 35_000 };
+const MESSAGES = { single: 2000, batch: 8000, async: 35_000 };
 const MAX_BYTES = 100 << 20;
 const MAX_MB = 150;
 
