@@ -35,7 +35,7 @@ export function parseEndpoint(text: string, tls: TlsSettings = {}): Endpoint {
     // The text is not repeated: in a URL that does not parse, there is no telling where the password is.
     throw new UsageError(
       'bad-url',
-      '--url must look like amqp://USER:PASSWORD@HOST:PORT/VHOST or amqps://…, with / # ? @ % in a part percent-encoded.',
+      '--url must look like amqp://HOST:PORT/VHOST or amqps://…, with any USER:PASSWORD@ before the host. Percent-encode / # ? @ % within a part.',
     );
   }
 }

@@ -2,6 +2,7 @@ import { isIP } from 'node:net';
 import { Flags } from '@oclif/core';
 import { MAX_MESSAGES, MAX_SEED } from '../model/limits.js';
 import { DEDUP_KINDS, FLAW_NAMES, QUEUE_TYPES } from '../pipeline/settings.js';
+import { canListenOn } from '../system/ports.js';
 import { brokerFlags, durationFlag, jsonFlag, outputFlag, pageFlags } from './flags.js';
 
 const control = (job: string) =>
@@ -73,8 +74,8 @@ export const drillFlags = {
     summary: 'The address that the proxy listens on, for services in containers. By default loopback.',
     helpValue: 'ADDRESS',
     async parse(text) {
-      if (isIP(text) === 0) throw new Error(`Expected an IP address of this machine, or 0.0.0.0, not "${text}"`);
-      return text;
+      if (isIP(text) !== 0 && (await canListenOn(text))) return text;
+      throw new Error(`Expected an IP address of this machine, or 0.0.0.0, not "${text}"`);
     },
   }),
   ...outFlag,

@@ -8,7 +8,6 @@ import { dropStaleManifest } from './manifest.js';
 
 /** Runs one command, and gives every kind of ending its own exit code. */
 export async function main(argv: string[], root: string): Promise<void> {
-  const json = argv.includes('--json');
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const)
     process.on(name, () => leave(128 + constants.signals[name]));
   // The API's caller has gone.
@@ -16,14 +15,14 @@ export async function main(argv: string[], root: string): Promise<void> {
   if (process.connected === false) return leave(128 + constants.signals.SIGHUP);
   // Node's own code for a crash is 1, which here means a proven fail.
   process.on('uncaughtException', (error) => {
-    if ((error as NodeJS.ErrnoException).code !== 'EPIPE' && !isDismissed()) void leave(complain(error, json));
+    if ((error as NodeJS.ErrnoException).code !== 'EPIPE' && !isDismissed()) void leave(complain(error, argv));
   });
   settings.enableAutoTranspile = false;
   try {
     dropStaleManifest();
     await run(argv, root);
   } catch (error) {
-    if (!isDismissed()) process.exitCode = complain(error, json);
+    if (!isDismissed()) process.exitCode = complain(error, argv);
   }
   await leave(Number(process.exitCode ?? 0));
 }
@@ -35,13 +34,19 @@ async function leave(code: number): Promise<void> {
   process.exit(code);
 }
 
-function complain(error: unknown, json: boolean): number {
+function complain(error: unknown, argv: string[]): number {
   if (error instanceof Errors.ExitError) return error.oclif.exit ?? 0;
   const { code, message, exitCode } = describe(error);
-  const safe = redact(message);
-  if (json) process.stdout.write(`${jsonText({ error: { code, message: safe } })}\n`);
+  const safe = code === 'bad-usage' ? withoutLogins(redact(message), argv) : redact(message);
+  if (argv.includes('--json')) process.stdout.write(`${jsonText({ error: { code, message: safe } })}\n`);
   process.stderr.write(`Error: ${safe.split('\n').map(printable).join('\n')}\n`);
   return exitCode;
+}
+
+/** An argument that is quoted back may be a URL too mangled for `redact` to know it. */
+function withoutLogins(message: string, argv: string[]): string {
+  const logins = argv.flatMap((word) => /[^=/]*:.*@/s.exec(word) ?? []);
+  return logins.reduce((text, login) => text.replaceAll(login, '***@'), message);
 }
 
 function describe(error: unknown): { code: string; message: string; exitCode: number } {

@@ -12,6 +12,13 @@ export async function listen(server: Server, port = 0, host = LOOPBACK): Promise
   return (server.address() as AddressInfo).port;
 }
 
+export async function canListenOn(host: string): Promise<boolean> {
+  const probe = createServer();
+  const port = await listen(probe, 0, host).catch(() => undefined);
+  probe.close();
+  return port !== undefined;
+}
+
 /**
  * A TCP port that stays ours while its listener is down. It lies below the range that outgoing connections draw from,
  * and holding the UDP port of the same number keeps other relcheck processes off it.
