@@ -3,6 +3,7 @@ import { type Command, METHOD, methodCommand } from '../../amqp/frames.js';
 import { until } from '../../system/wait.js';
 import { defineFault, Moot } from '../fault.js';
 import { hitInFlight } from '../tools/links.js';
+import { alsoEveryReplica } from '../tools/replicas.js';
 
 const REQUEUE = 1;
 
@@ -13,6 +14,7 @@ export const cancelConsumer = defineFault({
   options: {},
   on: ['deliver'],
   everyReplica: true,
+  probes: alsoEveryReplica,
   async inject(injection) {
     const { link, command } = injection.packet!;
     const { consuming } = link.session.channels.get(command.channel)!;

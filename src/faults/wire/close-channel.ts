@@ -7,6 +7,7 @@ import { until } from '../../system/wait.js';
 import { defineFault } from '../fault.js';
 import { withExchange } from '../tools/divert.js';
 import { hitInFlight } from '../tools/links.js';
+import { alsoEveryReplica } from '../tools/replicas.js';
 
 const NEVER_DELIVERED_TAG = 2 ** 47;
 
@@ -18,6 +19,7 @@ export const closeChannel = defineFault({
   options: {},
   on: ['publish', 'ack'],
   everyReplica: true,
+  probes: alsoEveryReplica,
   async inject(injection) {
     const first = injection.packet!;
     const { link, command } = first;
