@@ -29,8 +29,12 @@ export class Feeder {
   private made = 0;
   private readonly again: string[] = [];
   private readonly body: string;
+  private endpoint: Endpoint | undefined;
 
-  constructor(private readonly plan: FeedPlan) {
+  constructor(
+    private readonly plan: FeedPlan,
+    private readonly idOf: (serial: number) => string = idMaker(plan),
+  ) {
     const body = bodyTemplate(plan.spec.body, plan.selector);
     this.body = plan.spec.ids === 'number' ? body.replaceAll(`"${PLACEHOLDER}"`, PLACEHOLDER) : body;
   }
@@ -41,7 +45,7 @@ export class Feeder {
 
   async run(endpoint: Endpoint, ending: AbortSignal): Promise<void> {
     const { messages, rate } = this.plan;
-    const idOf = idMaker(this.plan);
+    this.endpoint = endpoint;
     const startedAt = performance.now();
     const finished = new AbortController();
     ending.addEventListener('abort', () => finished.abort());
@@ -67,12 +71,19 @@ export class Feeder {
         const retries = this.again.splice(0, publisher.room);
         retries.forEach(send);
         const due = Math.min(messages, Math.ceil(((performance.now() - startedAt) / 1000) * rate));
-        while (this.made < due && publisher.room > 0) send(idOf(++this.made));
+        while (this.made < due && publisher.room > 0) send(this.idOf(++this.made));
         await sleep(retries.length > 0 ? RETRY_DELAY_MS : 1);
       }
       this.trouble = publisher.failure ?? this.trouble;
       if (this.isDone) finished.abort();
     });
+  }
+
+  /** The copy goes over a connection of its own, since the feed's may have ended. */
+  copyOf(id: string): ((stop: AbortSignal) => Promise<boolean>) | undefined {
+    if (!this.inDoubt.has(id) && !this.confirmed.includes(id)) return undefined;
+    const copier = new Feeder({ ...this.plan, messages: 1 }, () => id);
+    return (stop) => copier.run(this.endpoint!, stop).then(() => copier.isDone);
   }
 
   private messageOf(id: string): Outgoing & { id: string } {

@@ -20,7 +20,8 @@ export function randomSeed(): number {
   return randomInt(MAX_SEED);
 }
 
-export function makeJob(scenario: Scenario, app: App, options: DrillOptions & { seed: number }): Job {
+export function makeJob(written: Scenario, app: App, options: DrillOptions & { seed: number }): Job {
+  const scenario = written.builtIn ? fitted(written, app) : written;
   const needs = needsOf(scenario);
   const broker = brokerFor(options, app);
   if (!broker.url) {
@@ -46,6 +47,12 @@ export function makeJob(scenario: Scenario, app: App, options: DrillOptions & { 
     skippable: false,
     replay: replayCommand(scenario, options),
   };
+}
+
+/** A built-in drill must fit any app, so it does without an optional fault that names what this one lacks. */
+function fitted(drill: Scenario, app: App): Scenario {
+  const faults = drill.faults.filter(({ fault, options, optional }) => !(optional && fault.lacks?.(options, app)));
+  return { ...drill, faults };
 }
 
 function roundsOf(scenario: Scenario, app: App, { messages, durationMs }: DrillOptions): Rounds {

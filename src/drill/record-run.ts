@@ -38,17 +38,6 @@ export function recordRun(job: Job, broker: Broker, { dir, ids }: RunRecord, pro
     const traffic = new Traffic(writer);
     const { stage, shell, name, watch, owns } = await buildStage(cleanup, job, broker, { dir, ids, traffic });
     const { proxy, supervisor } = stage;
-    const announce = (fault: string): void => progress.step(`${scenario.name}: ${fault}`);
-    const schedule = new Schedule({
-      faults: scenario.faults,
-      rounds,
-      reach: job.reach,
-      seed: job.seed,
-      stage,
-      recorder: traffic,
-      announce,
-    });
-    const books = new Books(app.ledgers, ids, shell, (id) => traffic.has(id, EVENT.publish));
     const feeder =
       app.feed &&
       new Feeder({
@@ -58,6 +47,17 @@ export function recordRun(job: Job, broker: Broker, { dir, ids }: RunRecord, pro
         rate: app.feed.rate ?? job.rate,
         run: name,
       });
+    const announce = (fault: string): void => progress.step(`${scenario.name}: ${fault}`);
+    const schedule = new Schedule({
+      faults: scenario.faults,
+      rounds,
+      reach: job.reach,
+      seed: job.seed,
+      stage: { ...stage, copyFromFeed: (id) => feeder?.copyOf(ids.text(id)) },
+      recorder: traffic,
+      announce,
+    });
+    const books = new Books(app.ledgers, ids, shell, (id) => traffic.has(id, EVENT.publish));
     const timeoutMs = app.timeout + rounds.count * rounds.ms;
     const run: Run = {
       app,

@@ -1,6 +1,7 @@
 import { dependencyOutage } from './app/dependency-outage.js';
 import { killProcess } from './app/kill-process.js';
 import { redrive } from './app/redrive.js';
+import { resend } from './app/resend.js';
 import { alarm } from './broker/alarm.js';
 import { expire } from './broker/expire.js';
 import { killBroker } from './broker/kill-broker.js';
@@ -52,4 +53,5 @@ export const FAULTS: Fault[] = [
   killProcess,
   dependencyOutage,
   redrive,
+  resend,
 ];

@@ -16,6 +16,7 @@ export type Need = NodeAction | 'sandbox' | 'cluster' | 'power-switch';
 export interface AppParts {
   processes: ProcessSpec[];
   dependencies: Record<string, Dependency>;
+  feed?: object;
 }
 
 export interface Layout {
@@ -38,6 +39,8 @@ export interface Stage {
   queued(): number[];
   /** Whether a later stage made the id up for a message that it passes on. */
   isFollowUp(id: number): boolean;
+  /** For an id that the feed made: the way to have it sent again, which tells whether the broker took it. */
+  copyFromFeed?(id: number): ((stop: AbortSignal) => Promise<boolean>) | undefined;
   /** Resolves when the topology is on disk, for a fault that `crashes`. */
   topologySynced(): Promise<void>;
 }

@@ -56,6 +56,7 @@ describe('one side only', () => {
   test.each([
     ['yes', 'pass'],
     ['no', 'fail duplicated'],
+    ['if-redelivered', 'fail duplicated'],
   ])('a feed drills a consumer (dedup: %s)', async (DEDUP, expected) => {
     const result = await run('lost-acks', {
       feed,

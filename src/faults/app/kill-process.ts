@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { ProcessSpec } from '../../app/process-spec.js';
 import type { Replica } from '../../app/replica.js';
 import type { Link } from '../../proxy/link.js';
-import { unknownName } from '../../schema/nearest.js';
+import { nearestName } from '../../schema/nearest.js';
 import { choice, text } from '../../schema/values.js';
 import { defineFault, type Injection, Moot } from '../fault.js';
 import { hitInFlight } from '../tools/links.js';
@@ -36,14 +36,11 @@ export const killProcess = defineFault({
     { settings: { child: true }, steps: ['deliver'], odds: 0.3 },
     ...offWire.map(({ name }) => ({ settings: { target: name }, odds: 0.5 })),
   ],
-  lacks: ({ target }, { processes }) =>
-    target === undefined || processes.some((spec) => isNamed(spec, target))
-      ? undefined
-      : unknownName(
-          'process',
-          target,
-          processes.map(({ name }) => name),
-        ),
+  lacks({ target }, { processes }) {
+    if (target === undefined || processes.some((spec) => isNamed(spec, target))) return undefined;
+    const names = processes.flatMap(({ name, role }) => (role ? [name, role] : name));
+    return `no process has the name or role "${target}"${names.length > 0 ? ` (the nearest is "${nearestName(target, names)}")` : ''}`;
+  },
   async inject(injection, { signal, child, target, midMessage }) {
     const chosen = chooseReplicas(injection, target);
     if (midMessage && chosen[0] && !(await awaitMidMessage(injection, chosen[0].client))) return;
