@@ -7,6 +7,7 @@ import { CannotRunError, messageOf } from '../model/errors.js';
 import { IdTable } from '../model/id-table.js';
 import type { Progress } from '../model/progress.js';
 import { type Report, reportOf, type RunResult } from '../model/result.js';
+import { plural } from '../model/text.js';
 import type { BrokerInfo } from '../model/topology.js';
 import { withCleanup } from '../system/cleanup.js';
 import { BrokerKeeper } from './broker-keeper.js';
@@ -58,9 +59,18 @@ export function runJobs(jobs: Job[], out: string, progress: Progress): Promise<R
         else throw error;
       }
       if (jobs.length > 1) progress.step(`${name}: ${runs.at(-1)!.verdict}`);
+      const left = jobs.slice(index + 1);
+      if (left.length > 0 && left.every(({ app }) => app.name === job.app.name) && isHopeless(runs, job.app.name))
+        return reportOf(runs, [`Stopped with ${plural(left.length, 'run')} to go, as no run could read the ledgers.`]);
     }
     return reportOf(runs);
   });
+}
+
+/** A mistake in the app file would make every run wait out `settle`. One run alone may owe its trouble to its fault. */
+function isHopeless(runs: RunResult[], appName: string): boolean {
+  const tried = runs.filter(({ app, verdict }) => app === appName && verdict !== 'skipped');
+  return tried.length > 1 && tried.every(({ checks }) => checks.some(({ name }) => name === 'ledgers'));
 }
 
 /** A skip is stored like any run, so that a report of shards misses nothing. */

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { appFile, ledger } from '../support/apps.js';
 import { cli, folderWith } from '../support/cli.js';
 
 test('chaos all passes on the built-in pipeline, with no finding, on one warm broker', async () => {
@@ -85,6 +86,12 @@ test('run takes a folder, exits 3 if a fault never fires, and works on 3.10.8 in
     /cut never fired[^]*RabbitMQ 3\.10\.8[^]*│ a +│ ✓ pass[^]*│ b +│ \? inconclusive[^]*INCONCLUSIVE {2}2 runs/,
   );
   expect(code).toBe(3);
+});
+
+test('a mistyped ledger ends a list of drills after two of them', async () => {
+  const app = appFile({ ledgers: { accepted: ledger('accepted'), applied: ledger('aplied') }, settle: '500ms' });
+  const { code, json } = await cli(['chaos', 'nacks', 'unroutable', 'lost-acks', 'outage', '--app', app, '--json']);
+  expect([code, json.runs.length, json.reasons]).toEqual([3, 2, [expect.stringMatching(/2 runs to go.*ledgers/)]]);
 });
 
 test('two runs at once do not collide, and AMQP_URL is never taken for the broker', async () => {
