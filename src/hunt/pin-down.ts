@@ -137,6 +137,6 @@ export class PinDown {
 }
 
 /** The rule of succession, by which 9 of 10 beats 2 of 2. */
-function sureness({ failed, replays }: Replays): number {
+export function sureness({ failed, replays }: Reproduced): number {
   return (failed + 1) / (replays + 2);
 }

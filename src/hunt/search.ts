@@ -6,7 +6,7 @@ import type { Agenda } from './agenda.js';
 import type { Logbook } from './logbook.js';
 import { type Failed, type Outcome, signatureOf } from './outcome.js';
 import type { Silence } from './patience.js';
-import { PinDown, type Suspect, type Tools } from './pin-down.js';
+import { PinDown, sureness, type Suspect, type Tools } from './pin-down.js';
 import type { Planned } from './plan.js';
 import { describeTrial, extraMs, type Trial } from './trial.js';
 
@@ -30,6 +30,9 @@ interface Sighting extends Suspect, Pick<Find, 'foundAfter'> {
 }
 
 const BROKEN_IN_A_ROW = 5;
+/** A failure that replays less often than this makes a poor regression test, so the search goes on for a surer one. */
+const SURE_SHARE = 0.9;
+const MOST_UNSURE = 3;
 
 /** Works through the agenda until it finds a failure or the budget ends. */
 export class Search {
@@ -37,6 +40,7 @@ export class Search {
   /** Why finding nothing would be no pass. */
   readonly doubts: string[] = [];
   private readonly sightings: Sighting[] = [];
+  private readonly unsure: Find[] = [];
   private readonly known = new Set<string>();
   private brokenInARow = 0;
   private taken = 0;
@@ -50,15 +54,17 @@ export class Search {
 
   async run(): Promise<void> {
     const { rig, budget, progress } = this.tools;
-    while (this.options.all || this.finds.length === 0) {
+    while (this.options.all || (this.finds.length === 0 && this.unsure.length < MOST_UNSURE)) {
       if (this.sightings.length === 0) {
         progress.step('Searching');
         await budget.until(0, (stop) => Promise.all(Array.from({ length: rig.jobs }, () => this.work(stop))));
       }
       const sighting = this.sightings.shift();
-      if (!sighting) return;
+      if (!sighting) break;
       await this.examine(sighting);
     }
+    const [surest] = this.unsure.toSorted((a, b) => sureness(b.reproduced) - sureness(a.reproduced));
+    if (surest && this.finds.length === 0) this.finds.push(surest);
   }
 
   private async work(stop: AbortController): Promise<void> {
@@ -126,6 +132,10 @@ export class Search {
       const why = `${seen.run.reasons.join('; ')} once, which ${plural(reproduced.replays, 'replay')} did not confirm`;
       this.logbook.leaveUndecided(trial, why);
       return void this.doubts.push(`${describeTrial(trial)} gave ${why}. Its scenario is ${rig.save(trial).path}`);
+    }
+    if (!this.options.all && reproduced.failed < SURE_SHARE * reproduced.replays) {
+      this.unsure.push({ proof, reproduced, foundAfter });
+      return this.logbook.record(trial, seen);
     }
     if (this.isNew(proof)) this.finds.push({ proof, reproduced, foundAfter });
     this.known.add(signatureOf(proof));

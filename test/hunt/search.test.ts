@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { BrokerKeeper } from '../../src/drill/broker-keeper.js';
@@ -43,6 +44,20 @@ test('an app that is slow to come back raises no alarm', async () => {
 test('--all reports each distinct failure once', async () => {
   const report = await search({ app: appWith(consumer({ DEDUP: 'no', REQUEUE: 'yes' })), all: true, maxTrials: 14 });
   expect(report.runs.map(outcome).toSorted(), huntText(report)).toEqual(['fail duplicated', 'fail stalled']);
+});
+
+test.each([
+  ['gives way to one that does', { IGNORE_CANCEL: 'yes' }, undefined, 'fail stalled', true],
+  ['is still reported if there is no other', {}, 6, 'fail duplicated', false],
+])('a failure that does not replay %s', { timeout: 600_000 }, async (_, env, maxTrials, expected, replays) => {
+  // The consumer deduplicates only once it has been caught not to.
+  const caught = join(folderWith(), 'caught');
+  const run = `[ -e '${caught}' ] || export DEDUP=no; exec ${consumer().run}`;
+  const teardown = `if sort "$RELCHECK_DIR/applied" | uniq -d | grep -q .; then touch '${caught}'; fi`;
+  const app = appWith(consumer(env, { run }), { teardown, messages: 10 });
+  const report = await search({ app, jobs: 1, maxTrials, budgetMs: 560_000 });
+  expect([existsSync(caught), ...report.runs.map(outcome)], huntText(report)).toEqual([true, expected]);
+  expect(report.runs[0]!.reproduced!.failed > 0).toBe(replays);
 });
 
 test('a failure that needs no fault is reported as that', async () => {
